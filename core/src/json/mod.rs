@@ -1,0 +1,1 @@
+//! Strict JSON in fixed buffers.

@@ -1,0 +1,1 @@
+//! Const JSON Schemas and their validator.

@@ -1,0 +1,1 @@
+//! MCP messages as borrowed views.

@@ -1,0 +1,3 @@
+//! The `picomcp` command.
+
+fn main() {}

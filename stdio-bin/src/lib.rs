@@ -1,0 +1,1 @@
+//! MCP servers on standard input and output.

@@ -1,0 +1,13 @@
+//! What the tests share.
+
+use std::path::PathBuf;
+
+/// The path of `name` in the folder of outside test data.
+///
+/// # Panics
+/// If `PICOMCP_TEST_DATA` is not set: a test that needs the data must not pass without it.
+pub fn test_data(name: &str) -> PathBuf {
+    let folder = std::env::var_os("PICOMCP_TEST_DATA")
+        .expect("set PICOMCP_TEST_DATA to the absolute path of the test data folder");
+    PathBuf::from(folder).join(name)
+}
