@@ -1,1 +1,0 @@
-//! The table of deprecated and removed features.
