@@ -1,3 +1,27 @@
 //! The `picomcp` command.
 
-fn main() {}
+mod deprecations;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// A tiny Model Context Protocol server, and tools for other servers.
+#[derive(Parser)]
+#[command(name = "picomcp", version = deprecations::version())]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Deprecations(deprecations::Args),
+}
+
+fn main() -> ExitCode {
+    match Cli::parse().command {
+        Command::Deprecations(args) => deprecations::run(args),
+    }
+}
