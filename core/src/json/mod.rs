@@ -1,1 +1,26 @@
-//! Strict JSON in fixed buffers.
+//! Strict JSON (RFC 8259) in fixed buffers. Nothing here knows of MCP.
+//!
+//! ```
+//! let mut text = *br#"{"unit": "\u00b0C", "readings": [20, 21.0]}"#;
+//! let value = picomcp::json::parse(&mut text)?;
+//! assert_eq!(value.get("unit").and_then(|unit| unit.as_str()), Some("°C"));
+//! assert_eq!(value.to_string(), r#"{"unit":"°C","readings":[20,21.0]}"#);
+//! # Ok::<(), picomcp::json::Error>(())
+//! ```
+
+pub(crate) mod encoder;
+mod error;
+mod number;
+pub(crate) mod reader;
+pub(crate) mod scan;
+pub(crate) mod search;
+mod unescape;
+mod value;
+pub(crate) mod writer;
+
+pub use encoder::{Encode, Encoder, Quoted, Stalled};
+pub use error::{Error, ErrorKind};
+pub use number::Number;
+pub use scan::{MAX_DEPTH, parse};
+pub use value::{Array, Kind, Object, Value};
+pub use writer::Writer;

@@ -1,0 +1,84 @@
+//! Walks text that the scanner has accepted, so it checks nothing.
+
+use super::Value;
+use super::unescape::{self, COUNTED, MARKED};
+
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub(crate) struct Reader<'a> {
+    text: &'a str,
+    /// May be saved and restored, to resume a walk.
+    pub(crate) at: usize,
+}
+
+impl<'a> Reader<'a> {
+    /// A reader before the first byte of `value`.
+    #[inline]
+    pub(crate) fn new(value: Value<'a>) -> Self {
+        Self {
+            text: value.source(),
+            at: 0,
+        }
+    }
+
+    /// Skips whitespace, commas and colons, and returns the first byte of the next token: a quote
+    /// for any string, and 0 at the end.
+    #[inline]
+    pub(crate) fn peek(&mut self) -> u8 {
+        loop {
+            match self.text.as_bytes().get(self.at) {
+                None => return 0,
+                Some(&(MARKED | COUNTED)) => return b'"',
+                Some(&(..=b' ' | b',' | b':')) => self.at += 1,
+                Some(&byte) => return byte,
+            }
+        }
+    }
+
+    /// Steps over the bracket that [`peek`](Self::peek) returned.
+    #[inline]
+    pub(crate) fn bump(&mut self) {
+        self.at += 1;
+    }
+
+    /// Whether the enclosing array or object has nothing more.
+    #[inline]
+    pub(crate) fn at_close(&mut self) -> bool {
+        matches!(self.peek(), b']' | b'}' | 0)
+    }
+
+    /// Takes the string that [`peek`](Self::peek) found.
+    #[inline]
+    pub(crate) fn string(&mut self) -> &'a str {
+        let content = unescape::content(self.text.as_bytes(), self.at);
+        self.at = content.end + 1;
+        self.text.get(content).unwrap_or_default()
+    }
+
+    /// Takes the next value, whatever it holds.
+    pub(crate) fn value(&mut self) -> Value<'a> {
+        self.peek();
+        let start = self.at;
+        let bytes = self.text.as_bytes();
+        let mut open = 0usize;
+        loop {
+            match self.peek() {
+                0 => break,
+                b'"' => self.at = unescape::content(bytes, self.at).end,
+                b'{' | b'[' => open += 1,
+                b'}' | b']' => open = open.saturating_sub(1),
+                _ => {
+                    while let Some(b'+' | b'-'..=b'9' | b'E' | b'a'..=b'z') = bytes.get(self.at + 1)
+                    {
+                        self.at += 1;
+                    }
+                }
+            }
+            self.at += 1;
+            if open == 0 {
+                break;
+            }
+        }
+        Value::scanned(self.text.get(start..self.at).unwrap_or_default())
+    }
+}

@@ -1,0 +1,62 @@
+//! The inner loops over string bytes: vectors on hosts, words on microcontrollers.
+//!
+//! Each search starts at `from` and returns an index, or the length if there is no match.
+
+#[cfg(any(target_feature = "sse2", target_feature = "neon"))]
+mod vector;
+#[cfg(any(test, not(any(target_feature = "sse2", target_feature = "neon"))))]
+mod word;
+
+#[cfg(any(target_feature = "sse2", target_feature = "neon"))]
+pub(crate) use vector::*;
+#[cfg(not(any(target_feature = "sse2", target_feature = "neon")))]
+pub(crate) use word::*;
+
+/// Whether a JSON string cannot hold `byte` as it is.
+#[inline(always)]
+pub(crate) fn is_special(byte: u8) -> bool {
+    byte < b' ' || byte == b'"' || byte == b'\\'
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{is_special, word};
+
+    #[test]
+    fn words_and_vectors_find_every_byte_at_every_place() {
+        for filler in [b'a', b' ', 0x80, 0xff] {
+            for byte in 0..=u8::MAX {
+                for place in (0..40).chain([63, 64, 100, 143, 144, 149]) {
+                    let mut bytes = [filler; 150];
+                    bytes[place] = byte;
+                    for from in [0, 1, 7, place, place + 1] {
+                        let first = |matches: &dyn Fn(u8) -> bool| {
+                            (from..150).find(|&at| matches(bytes[at])).unwrap_or(150)
+                        };
+                        assert_eq!(word::special(&bytes, from), first(&is_special));
+                        assert_eq!(super::special(&bytes, from), first(&is_special));
+                        assert_eq!(word::byte(&bytes, from, byte), first(&|b| b == byte));
+                        assert_eq!(super::byte(&bytes, from, byte), first(&|b| b == byte));
+                    }
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn words_move_and_copy_as_vectors_do() {
+        for gap in 0..20 {
+            let mut by_word =
+                *b"....................plain text that runs past one block\"rest of the frame";
+            let mut by_vector = by_word;
+            assert_eq!(word::move_plain(&mut by_word, 20, 20 - gap), 35);
+            assert_eq!(super::move_plain(&mut by_vector, 20, 20 - gap), 35);
+            assert_eq!(by_word[..55 - gap], by_vector[..55 - gap]);
+            assert_eq!(by_word[55..], by_vector[55..]);
+        }
+        let mut short = [0; 2];
+        assert_eq!(word::copy(&mut short, b"abc"), 2);
+        assert_eq!(word::text(&short), Some("ab"));
+        assert_eq!(word::text(b"\xc3"), None);
+    }
+}

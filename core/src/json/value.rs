@@ -1,0 +1,163 @@
+//! Borrowed views of parsed JSON.
+
+use super::reader::Reader;
+use super::unescape::{COUNTED, LENGTH_BYTES, MARKED};
+use super::{Encode, Number, Writer, encoder};
+use core::fmt;
+
+/// A JSON value inside a buffer that [`parse`](super::parse) accepted. It displays as compact JSON.
+#[derive(Clone, Copy)]
+pub struct Value<'a>(&'a str);
+
+/// The type of a [`Value`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[allow(missing_docs)]
+pub enum Kind {
+    Null,
+    Bool,
+    Number,
+    String,
+    Array,
+    Object,
+}
+
+impl<'a> Value<'a> {
+    /// `null`.
+    pub const NULL: Self = Self("null");
+    /// `{}`.
+    pub const EMPTY_OBJECT: Self = Self("{}");
+
+    /// A view of exactly one value, in the form that the scanner leaves it.
+    #[inline]
+    pub(crate) const fn scanned(text: &'a str) -> Self {
+        Self(text)
+    }
+
+    /// The text under the view, in the form that the scanner leaves it.
+    #[inline]
+    pub(crate) const fn source(self) -> &'a str {
+        self.0
+    }
+
+    /// The value's type.
+    #[inline]
+    pub fn kind(self) -> Kind {
+        match self.0.as_bytes().first() {
+            Some(b'{') => Kind::Object,
+            Some(b'[') => Kind::Array,
+            Some(&(b'"' | MARKED | COUNTED)) => Kind::String,
+            Some(b't' | b'f') => Kind::Bool,
+            Some(b'n') | None => Kind::Null,
+            Some(_) => Kind::Number,
+        }
+    }
+
+    /// Whether this is `null`.
+    #[inline]
+    pub fn is_null(self) -> bool {
+        self.kind() == Kind::Null
+    }
+
+    /// The value, if it is a boolean.
+    #[inline]
+    pub fn as_bool(self) -> Option<bool> {
+        (self.kind() == Kind::Bool).then_some(self.0.len() == "true".len())
+    }
+
+    /// The value, if it is a number.
+    #[inline]
+    pub fn as_number(self) -> Option<Number<'a>> {
+        (self.kind() == Kind::Number).then_some(Number(self.0))
+    }
+
+    /// The decoded text, if the value is a string.
+    #[inline]
+    pub fn as_str(self) -> Option<&'a str> {
+        let start = match *self.0.as_bytes().first()? {
+            b'"' | MARKED => 1,
+            COUNTED => 1 + LENGTH_BYTES,
+            _ => return None,
+        };
+        self.0.get(start..self.0.len() - 1)
+    }
+
+    /// The elements, if the value is an array.
+    #[inline]
+    pub fn as_array(self) -> Option<Array<'a>> {
+        (self.kind() == Kind::Array).then(|| Array(self.inside()))
+    }
+
+    /// The members, if the value is an object.
+    #[inline]
+    pub fn as_object(self) -> Option<Object<'a>> {
+        (self.kind() == Kind::Object).then(|| Object(self.inside()))
+    }
+
+    /// The first member named `key`, if the value is an object that has one. Takes linear time.
+    pub fn get(self, key: &str) -> Option<Value<'a>> {
+        self.as_object()?
+            .find(|(name, _)| *name == key)
+            .map(|(_, value)| value)
+    }
+
+    #[inline]
+    fn inside(self) -> Reader<'a> {
+        let mut reader = Reader::new(self);
+        reader.bump();
+        reader
+    }
+}
+
+impl Encode for Value<'_> {
+    fn encode(&self, w: &mut Writer<'_>) {
+        w.value(*self);
+    }
+}
+
+impl fmt::Display for Value<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        encoder::display(self, f)
+    }
+}
+
+impl fmt::Debug for Value<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        encoder::display(self, f)
+    }
+}
+
+#[cfg(feature = "defmt")]
+impl defmt::Format for Value<'_> {
+    fn format(&self, f: defmt::Formatter<'_>) {
+        defmt::write!(f, "{=str}", self.0);
+    }
+}
+
+/// The elements of an array, in order.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Array<'a>(pub(crate) Reader<'a>);
+
+impl<'a> Iterator for Array<'a> {
+    type Item = Value<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        (!self.0.at_close()).then(|| self.0.value())
+    }
+}
+
+/// The names and values of an object's members, in order, duplicates included.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Object<'a>(pub(crate) Reader<'a>);
+
+impl<'a> Iterator for Object<'a> {
+    type Item = (&'a str, Value<'a>);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        (!self.0.at_close()).then(|| (self.0.string(), self.0.value()))
+    }
+}
