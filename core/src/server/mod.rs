@@ -1,0 +1,3 @@
+//! Bytes in, events out, replies in, bytes out.
+
+pub(crate) mod catalog;
