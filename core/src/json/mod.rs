@@ -8,19 +8,26 @@
 //! # Ok::<(), picomcp::json::Error>(())
 //! ```
 
+mod bytes;
+mod de;
 pub(crate) mod encoder;
 mod error;
+pub(crate) mod float;
 mod number;
 pub(crate) mod reader;
 pub(crate) mod scan;
 pub(crate) mod search;
+mod ser;
 mod unescape;
 mod value;
 pub(crate) mod writer;
 
+pub use bytes::Base64;
+pub use de::DecodeError;
 pub use encoder::{Encode, Encoder, Quoted, Stalled};
 pub use error::{Error, ErrorKind};
 pub use number::Number;
 pub use scan::{MAX_DEPTH, parse};
+pub use ser::{EncodeError, to_slice};
 pub use value::{Array, Kind, Object, Value};
 pub use writer::Writer;

@@ -41,6 +41,12 @@ impl<'a> Reader<'a> {
         self.at += 1;
     }
 
+    /// The text not yet read.
+    #[inline]
+    pub(crate) fn rest(&self) -> &'a [u8] {
+        self.text.as_bytes().get(self.at..).unwrap_or_default()
+    }
+
     /// Whether the enclosing array or object has nothing more.
     #[inline]
     pub(crate) fn at_close(&mut self) -> bool {
