@@ -1,5 +1,7 @@
 //! The `picomcp` command.
 
+#[cfg(feature = "audit")]
+mod audit;
 mod deprecations;
 mod terminal;
 
@@ -17,11 +19,15 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    #[cfg(feature = "audit")]
+    Audit(audit::Args),
     Deprecations(deprecations::Args),
 }
 
 fn main() -> ExitCode {
     match Cli::parse().command {
+        #[cfg(feature = "audit")]
+        Command::Audit(args) => audit::run(args),
         Command::Deprecations(args) => deprecations::run(args),
     }
 }
