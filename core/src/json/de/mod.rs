@@ -49,8 +49,10 @@ struct Decoder<'a> {
     offered: usize,
 }
 
+// Inlining these is faster on a host, but on a microcontroller it costs flash for every field.
 impl<'a> Decoder<'a> {
-    #[inline]
+    #[cfg_attr(target_pointer_width = "64", inline)]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     fn open(&mut self, bracket: u8) -> Result<()> {
         if self.reader.peek() != bracket {
             return Err(WrongType);
@@ -81,23 +83,26 @@ impl<'a> Decoder<'a> {
 
     /// The name of the open object's next member.
     #[cfg_attr(target_pointer_width = "64", inline)]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     fn key(&mut self) -> Option<&'a str> {
         if !self.more() {
             return None;
         }
-        let key = self.reader.string();
+        let key = self.string()?;
         self.reader.peek();
         self.offered = self.reader.at;
         Some(key)
     }
 
     #[cfg_attr(target_pointer_width = "64", inline)]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     fn string(&mut self) -> Option<&'a str> {
         (self.reader.peek() == b'"').then(|| self.reader.string())
     }
 
     /// Takes a `null`, if that is next.
-    #[inline]
+    #[cfg_attr(target_pointer_width = "64", inline)]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     fn null(&mut self) -> bool {
         let found = self.reader.peek() == b'n';
         if found {
@@ -106,7 +111,8 @@ impl<'a> Decoder<'a> {
         found
     }
 
-    #[inline]
+    #[cfg_attr(target_pointer_width = "64", inline)]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     fn boolean(&mut self) -> Result<bool> {
         let value = match self.reader.peek() {
             b't' => true,
@@ -140,6 +146,7 @@ impl<'a> Decoder<'a> {
     }
 
     #[cfg_attr(target_pointer_width = "64", inline)]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     fn signed(&mut self) -> Result<i64> {
         match self.short_integer() {
             Some(value) => Ok(value.into()),
@@ -148,6 +155,7 @@ impl<'a> Decoder<'a> {
     }
 
     #[cfg_attr(target_pointer_width = "64", inline)]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     fn unsigned(&mut self) -> Result<u64> {
         match self.short_integer() {
             Some(value) => Ok(value.into()),

@@ -3,6 +3,11 @@
 //! serde-json-core writes strings, integers and punctuation. Its own structs, maps and enums are
 //! not used: they copy names unescaped, accept any value as a key, and panic on tuple variants.
 
+mod error;
+
+pub use error::EncodeError;
+
+use core::cell::Cell;
 use core::fmt;
 
 use serde::ser::{self, Serialize, Serializer};
@@ -39,47 +44,6 @@ pub fn to_slice<T: Serialize + ?Sized>(value: &T, buffer: &mut [u8]) -> Result<u
     Ok(guard.json.end())
 }
 
-/// Why a value could not be written as JSON.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[non_exhaustive]
-pub enum EncodeError {
-    /// The JSON is longer than the buffer.
-    BufferTooSmall,
-    /// A float is NaN or infinite, which JSON cannot express.
-    NotFinite,
-    /// A map key cannot be written as a string, or an integer needs more than 64 bits.
-    Unsupported,
-    /// The value's own `Serialize` or `Display` failed.
-    Custom,
-}
-
-impl EncodeError {
-    /// The cause, in words.
-    pub const fn message(self) -> &'static str {
-        match self {
-            Self::BufferTooSmall => "the buffer is too small for the value",
-            Self::NotFinite => "a number is NaN or infinite",
-            Self::Unsupported => "unsupported map key or 128-bit integer",
-            Self::Custom => "the value failed to serialize",
-        }
-    }
-}
-
-impl fmt::Display for EncodeError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.message())
-    }
-}
-
-impl core::error::Error for EncodeError {}
-
-impl ser::Error for EncodeError {
-    fn custom<T: fmt::Display>(_: T) -> Self {
-        Self::Custom
-    }
-}
-
 type Result<T = (), E = EncodeError> = core::result::Result<T, E>;
 
 /// What the next value is to its container.
@@ -100,6 +64,18 @@ struct Guard<'b> {
 
 fn fits(written: serde_json_core::ser::Result<()>) -> Result {
     written.map_err(|_| EncodeError::BufferTooSmall)
+}
+
+/// Tells a full buffer from a failing `Display`, and notices one that carries on regardless.
+struct Watch<'a, 'f> {
+    f: &'a mut fmt::Formatter<'f>,
+    full: bool,
+}
+
+impl fmt::Write for Watch<'_, '_> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.f.write_str(text).inspect_err(|_| self.full = true)
+    }
 }
 
 impl Guard<'_> {
@@ -140,6 +116,23 @@ impl Guard<'_> {
         self.raw(quote)?;
         fits(value.serialize(&mut self.json))?;
         self.raw(quote)
+    }
+
+    fn formatted(&mut self, text: fmt::Arguments<'_>) -> Result {
+        self.begin()?;
+        let outcome = Cell::new(Ok(()));
+        let watched = fmt::from_fn(|f| {
+            let mut watch = Watch { f, full: false };
+            let written = fmt::write(&mut watch, text).map_err(|_| EncodeError::Custom);
+            outcome.set(if watch.full {
+                Err(EncodeError::BufferTooSmall)
+            } else {
+                written
+            });
+            Ok(())
+        });
+        fits(self.json.collect_str(&watched))?;
+        outcome.get()
     }
 
     fn open(&mut self, bracket: &[u8]) -> Result<&mut Self> {
@@ -224,8 +217,7 @@ impl Serializer for &mut Guard<'_> {
     }
 
     fn collect_str<T: fmt::Display + ?Sized>(self, value: &T) -> Result {
-        self.begin()?;
-        fits(self.json.collect_str(value))
+        self.formatted(format_args!("{value}"))
     }
 
     fn serialize_bytes(self, value: &[u8]) -> Result {
