@@ -250,3 +250,22 @@ fn a_command_that_cannot_start_is_named() {
         assert!(text(&output.stderr).contains(&format!("cannot run {program}: ")));
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn bytes_that_cannot_be_passed_on_fail_the_audit() {
+    let audit = || picomcp(&["audit", "--", "sh", "-c", "cat; echo"]);
+    let directory = std::fs::File::open(env!("CARGO_MANIFEST_DIR")).unwrap();
+    let full = std::fs::File::options()
+        .write(true)
+        .open("/dev/full")
+        .unwrap();
+    for output in [
+        audit().stdin(directory).output(),
+        audit().stdout(full).output(),
+    ] {
+        let output = output.unwrap();
+        assert_eq!(output.status.code(), Some(2));
+        assert!(text(&output.stderr).contains("cannot pass bytes on: "));
+    }
+}

@@ -2,6 +2,7 @@
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::process::{Command, ExitCode, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
@@ -42,6 +43,7 @@ fn relay(mut server: std::process::Child, args: &Args) -> io::Result<ExitCode> {
     let (server, from_server) = process::watch(server, from_server)?;
     let tap = Tap {
         audit: Arc::default(),
+        failed: Arc::default(),
         json: args.json,
         max_frame: args.max_frame,
     };
@@ -57,19 +59,18 @@ fn relay(mut server: std::process::Child, args: &Args) -> io::Result<ExitCode> {
     let output = thread::spawn({
         let tap = tap.clone();
         move || {
-            let delivered = tap.pass(Sender::Server, from_server, io::stdout());
+            tap.pass(Sender::Server, from_server, io::stdout());
             process::close_stdout();
-            delivered
         }
     });
     let status = server.wait()?;
-    let delivered = output.join().unwrap_or(false);
+    let joined = output.join().is_ok();
 
     let audit = tap.audit();
     tap.say(&audit.report.render(args.json));
     Ok(if !status.success() {
         process::end_like(status)
-    } else if delivered {
+    } else if joined && !tap.failed.load(Ordering::SeqCst) {
         audit.verdict(args)
     } else {
         ExitCode::from(NOT_AUDITED)
@@ -80,14 +81,15 @@ fn relay(mut server: std::process::Child, args: &Args) -> io::Result<ExitCode> {
 #[derive(Clone)]
 struct Tap {
     audit: Arc<Mutex<Audit>>,
+    /// Whether either direction stopped for a reason other than a closed end.
+    failed: Arc<AtomicBool>,
     json: bool,
     max_frame: usize,
 }
 
 impl Tap {
     /// Copies until either end closes, then drops both, so that the other end learns of it.
-    /// Returns false if it stopped for any other reason.
-    fn pass(&self, sender: Sender, mut from: impl Read, mut to: impl Write) -> bool {
+    fn pass(&self, sender: Sender, mut from: impl Read, mut to: impl Write) {
         let mut lines = Lines::new(self.max_frame, |line| {
             let mut audit = self.audit();
             audit.examine(Some(sender), line);
@@ -119,10 +121,9 @@ impl Tap {
                 ) => {}
             Err(error) => {
                 terminal::note(format_args!("picomcp audit: cannot pass bytes on: {error}"));
-                return false;
+                self.failed.store(true, Ordering::SeqCst);
             }
         }
-        true
     }
 
     fn audit(&self) -> MutexGuard<'_, Audit> {
