@@ -135,7 +135,7 @@ impl<'a> Scanner<'a> {
         let mut depth = outer_depth;
         loop {
             match self.token() {
-                b'"' => drop(self.string()?),
+                b'"' => _ = self.string()?,
                 b'{' | b'[' if depth >= MAX_DEPTH => self.skip_too_deep()?,
                 opener @ (b'{' | b'[') => {
                     self.at += 1;

@@ -11,10 +11,13 @@ use super::{F32, F64, Format};
 /// These fit a `u64`, and place the value to well within half a step of an `f64`.
 pub(super) const LEADING_DIGITS: usize = 19;
 
+// Out of line, so that the scratch words leave the stack when the number is read.
+#[inline(never)]
 pub(super) fn to_f32(text: &[u8]) -> Option<f32> {
     to_bits(text, &F32, &mut [0; 2 * F32.words()]).map(|bits| f32::from_bits(bits as u32))
 }
 
+#[inline(never)]
 pub(super) fn to_f64(text: &[u8]) -> Option<f64> {
     to_bits(text, &F64, &mut [0; 2 * F64.words()]).map(f64::from_bits)
 }

@@ -15,11 +15,13 @@ pub(crate) struct Printed {
 
 impl Printed {
     /// `None` for NaN and the infinities.
+    #[inline(never)]
     pub(crate) fn from_f32(value: f32) -> Option<Self> {
         Self::new(value.to_bits().into(), &F32, &mut [0; 3 * F32.words()])
     }
 
     /// `None` for NaN and the infinities.
+    #[inline(never)]
     pub(crate) fn from_f64(value: f64) -> Option<Self> {
         Self::new(value.to_bits(), &F64, &mut [0; 3 * F64.words()])
     }

@@ -5,7 +5,7 @@ use wide::{u8x16, u8x32};
 
 macro_rules! special_lanes {
     ($vector:ty, $block:expr) => {{
-        let block = <$vector>::new($block);
+        let block = <$vector>::from_array($block);
         // Flipping this bit takes the quote to 0x20 and keeps control characters below it.
         let flipped = block ^ <$vector>::splat(0x02);
         flipped.min(<$vector>::splat(0x20)).simd_eq(flipped)
@@ -85,8 +85,8 @@ pub(crate) fn byte(bytes: &[u8], from: usize, wanted: u8) -> usize {
     first(
         bytes,
         from,
-        move |block| u8x16::new(block).simd_eq(u8x16::splat(wanted)),
-        move |block| u8x32::new(block).simd_eq(u8x32::splat(wanted)),
+        move |block| u8x16::from_array(block).simd_eq(u8x16::splat(wanted)),
+        move |block| u8x32::from_array(block).simd_eq(u8x32::splat(wanted)),
         move |byte| byte == wanted,
     )
 }
