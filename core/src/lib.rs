@@ -21,7 +21,24 @@ extern crate std;
 pub mod json;
 
 pub mod schema;
+pub use schema::Describe;
+
+// Lets this crate use its own derives.
+extern crate self as picomcp;
+
+/// Derives [`Describe`](trait@Describe) for a struct, a newtype or an enum of unit variants.
+///
+#[doc = include_str!("schema/describe.md")]
+pub use picomcp_macros::Describe;
+
+/// Derives [`Tools`](trait@Tools) for an enum with a variant for each tool.
+///
+#[doc = include_str!("schema/tools.md")]
+pub use picomcp_macros::Tools;
 
 pub mod lifecycle;
 
 pub mod wire;
+
+pub mod server;
+pub use server::catalog::{Icon, Tool, Tools};

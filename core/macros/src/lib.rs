@@ -1,1 +1,27 @@
-//! The derives of picomcp.
+//! The derives of picomcp. Depend on `picomcp`, which re-exports and documents them.
+
+mod case;
+mod describe;
+mod docs;
+mod object;
+mod schema_attributes;
+mod serde_attributes;
+mod tool_attributes;
+mod tools;
+
+use proc_macro::TokenStream;
+use syn::{DeriveInput, Error, parse_macro_input};
+
+#[proc_macro_derive(Describe, attributes(schema, serde))]
+pub fn derive_describe(item: TokenStream) -> TokenStream {
+    describe::expand(&parse_macro_input!(item as DeriveInput))
+        .unwrap_or_else(Error::into_compile_error)
+        .into()
+}
+
+#[proc_macro_derive(Tools, attributes(tool, schema, serde))]
+pub fn derive_tools(item: TokenStream) -> TokenStream {
+    tools::expand(&parse_macro_input!(item as DeriveInput))
+        .unwrap_or_else(Error::into_compile_error)
+        .into()
+}

@@ -1,1 +1,47 @@
-//! Const JSON Schemas and their validator.
+//! JSON Schemas that cost no heap, and their validator.
+//!
+//! Most schemas come from [`derive(Describe)`](macro@crate::Describe). The constructors here are
+//! `const`, and borrow their parts, so they serve for constants and at run time alike.
+//!
+//! ```
+//! use picomcp::schema::{Property, Schema};
+//!
+//! const DUTY: Schema = Schema::integer(0..=100);
+//! const ARGUMENTS: Schema = Schema::object(&[Property::required("duty", &DUTY)]);
+//!
+//! let mut text = *br#"{"duty": 150}"#;
+//! let violation = ARGUMENTS.validate(picomcp::json::parse(&mut text)?).unwrap_err();
+//! assert_eq!(violation.to_string(), "`duty`: expected an integer from 0 to 100, got 150");
+//! # Ok::<(), picomcp::json::Error>(())
+//! ```
+
+mod annotation;
+#[doc(hidden)]
+pub mod derived;
+mod describe;
+mod fitness;
+#[cfg(feature = "http")]
+mod headers;
+mod kinds;
+mod node;
+mod property;
+mod violation;
+
+pub use annotation::Annotation;
+pub use describe::Describe;
+pub use node::Schema;
+pub use property::Property;
+pub use violation::Violation;
+
+/// `for` over a slice, which a `const fn` cannot otherwise have.
+macro_rules! const_for {
+    ($item:ident $(, $rest:ident)? in $slice:expr => $body:block) => {
+        let mut remaining: &[_] = $slice;
+        while let [$item, later @ ..] = remaining {
+            remaining = later;
+            $(let $rest = later;)?
+            $body
+        }
+    };
+}
+use const_for;

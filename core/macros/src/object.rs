@@ -1,0 +1,167 @@
+//! Named fields, of a struct or of a tool, as an object's schema.
+
+use std::collections::HashSet;
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Error, Fields, Ident, Result, Type};
+
+use crate::docs;
+use crate::schema_attributes::{SchemaAttributes, default_annotation, refuse};
+use crate::serde_attributes::{Direction, Fallback, Serde};
+
+pub struct Field<'a> {
+    pub ident: &'a Ident,
+    pub ty: &'a Type,
+    pub serde: Serde,
+    pub schema: SchemaAttributes,
+    /// Whether our code reads the field, and not serde's. Only then can `#[schema(default = ..)]`
+    /// supply a value, or `null` stand for a default.
+    pub read_directly: bool,
+    doc: Option<TokenStream>,
+}
+
+pub struct Object<'a> {
+    pub fields: Vec<Field<'a>>,
+    pub serde: Serde,
+}
+
+impl<'a> Object<'a> {
+    pub fn parse(fields: &'a Fields, serde: Serde) -> Result<Self> {
+        let named = fields
+            .iter()
+            .filter_map(|field| Some((field.ident.as_ref()?, field)));
+        let fields = named.map(|(ident, field)| {
+            refuse(&field.attrs, "tool", "a variant")?;
+            Ok(Field {
+                ident,
+                ty: &field.ty,
+                serde: Serde::parse(&field.attrs)?,
+                schema: SchemaAttributes::parse(&field.attrs)?,
+                read_directly: false,
+                doc: docs::description(&field.attrs),
+            })
+        });
+        Ok(Self {
+            fields: fields.collect::<Result<_>>()?,
+            serde,
+        })
+    }
+
+    /// An expression of type `&'static Schema`, with a property for each field that is not skipped.
+    pub fn schema(&self, direction: Direction) -> Result<TokenStream> {
+        let case = self.serde.rename_all.get(direction).unwrap_or_default();
+        let mut names = Names::default();
+        let mut properties = Vec::new();
+        for field in self
+            .fields
+            .iter()
+            .filter(|field| !field.serde.skip.get(direction))
+        {
+            let name = field.serde.rename.get(direction).clone();
+            let name = name.unwrap_or_else(|| case.field(&field.ident.unraw().to_string()));
+            names.claim(&name, field.ident.span())?;
+            properties.push(field.property(&name, direction, self.serde.default.is_some()));
+        }
+        let closed = self
+            .serde
+            .deny_unknown_fields
+            .then(|| quote!(.deny_unknown()));
+        Ok(
+            quote!(&const { ::picomcp::schema::Schema::object(&const { [#(#properties),*] }) #closed }),
+        )
+    }
+}
+
+impl Field<'_> {
+    fn property(&self, name: &str, direction: Direction, all_have_defaults: bool) -> TokenStream {
+        let described = described(self.ty);
+        let given = &self.schema;
+        let description = given.description.as_ref().map(ToTokens::to_token_stream);
+        let description = description
+            .or(self.doc.clone())
+            .unwrap_or(quote!(#described::DESCRIPTION));
+        let annotation = quote!(::picomcp::schema::Annotation);
+        let mut annotations: Vec<_> = given
+            .title
+            .iter()
+            .map(|title| quote!(#annotation::title(#title)))
+            .collect();
+        let (schema, optional) = match direction {
+            // Nothing holds a handler to a range or a format, and a result must fit its schema.
+            Direction::Output => (
+                quote!(#described::OUTPUT_SCHEMA),
+                self.serde.sometimes_skipped,
+            ),
+            Direction::Input => {
+                let schema = given.limits.apply(quote!(#described::SCHEMA));
+                annotations.extend(
+                    given
+                        .format
+                        .iter()
+                        .map(|name| quote!(#annotation::format(#name))),
+                );
+                annotations.extend(
+                    given
+                        .header
+                        .iter()
+                        .map(|name| quote!(#annotation::header(#name))),
+                );
+                annotations.extend(match (&given.default, &self.serde.default) {
+                    (Some(value), None | Some(Fallback::Function(_))) => {
+                        Some(default_annotation(value, &schema))
+                    }
+                    (Some(value), Some(Fallback::Trait)) => Some(
+                        Error::new_spanned(
+                            value,
+                            "`#[serde(default)]` gives the type's own default, \
+                            which the schema shows already: remove one of the two",
+                        )
+                        .into_compile_error(),
+                    ),
+                    (None, Some(Fallback::Trait)) => Some(quote!(#described::DEFAULT)),
+                    (None, _) => None,
+                });
+                let supplied = self.read_directly && given.default.is_some();
+                (
+                    schema,
+                    all_have_defaults || supplied || self.serde.default.is_some(),
+                )
+            }
+        };
+        let read_directly = self.read_directly;
+        quote_spanned! {self.ident.span()=>
+            ::picomcp::schema::derived::property(
+                #name,
+                #schema,
+                #optional | #described::OPTIONAL,
+                #read_directly | #described::OPTIONAL,
+                #description,
+                &const { [#(#annotations),*] },
+            )
+        }
+    }
+}
+
+/// The path to the constants of `ty`, spanned so that a type without a schema is pointed at.
+pub fn described(ty: &Type) -> TokenStream {
+    quote_spanned!(ty.span()=> <#ty as ::picomcp::schema::Describe>)
+}
+
+/// Wire names that must differ.
+#[derive(Default)]
+pub struct Names(HashSet<String>);
+
+impl Names {
+    pub fn claim(&mut self, name: &str, span: Span) -> Result<()> {
+        if self.0.insert(name.to_owned()) {
+            return Ok(());
+        }
+        Err(Error::new(
+            span,
+            format!("the name `{name}` is used twice: rename one"),
+        ))
+    }
+}

@@ -1,0 +1,285 @@
+//! What the derives' output calls. It is no part of the public API.
+//!
+//! The `const` functions run at compile time, where a panic is a compile error.
+
+use super::fitness::{Defect, same};
+use super::node::Shape;
+use super::{Annotation, Describe, Property, Schema, const_for};
+use crate::Tool;
+use crate::json::{DecodeError, Value};
+use serde::Deserialize;
+use serde::de::value::BorrowedStrDeserializer;
+
+type Node = &'static Schema<'static>;
+
+/// A constant from an attribute, cast to an integer and to a float.
+type Number = (i128, f64);
+
+/// Fills `values`, one for each property of `schema`, from the members of `arguments`.
+pub fn fields<'a>(
+    schema: &Schema<'_>,
+    arguments: Value<'a>,
+    values: &mut [Value<'a>],
+) -> Option<()> {
+    let mut next = 0;
+    for (key, value) in arguments.as_object()? {
+        if let Some((index, _)) = schema.find(key, next) {
+            *values.get_mut(index)? = value;
+            next = index + 1;
+        }
+    }
+    Some(())
+}
+
+/// The string, choice or bytes that `#[schema(default = "text")]` stands for.
+pub fn from_text<'a, T: Deserialize<'a>>(text: &'a str) -> Option<T> {
+    T::deserialize(BorrowedStrDeserializer::<DecodeError>::new(text)).ok()
+}
+
+/// Panics with these words joined, as a `const fn` cannot format them.
+const fn fail(words: &[&str]) -> ! {
+    let mut buffer = [b' '; 512];
+    let mut free = buffer.as_mut_slice();
+    const_for!(word in words => {
+        if word.len() <= free.len() {
+            let place;
+            (place, free) = free.split_at_mut(word.len());
+            place.copy_from_slice(word.as_bytes());
+        }
+    });
+    match str::from_utf8(&buffer) {
+        Ok(message) => panic!("{}", message.trim_ascii_end()),
+        Err(_) => unreachable!(),
+    }
+}
+
+/// Passes on the `schema` of a `T` in a place where `None` could only be written as `null`.
+pub const fn never_absent<T: Describe + ?Sized>(schema: Node) -> Node {
+    assert!(
+        !T::OPTIONAL,
+        "an `Option` can only be a named field, where `None` is left out: remove it, or wrap it in a struct"
+    );
+    schema
+}
+
+pub const fn property(
+    name: &'static str,
+    schema: Node,
+    optional: bool,
+    nullable: bool,
+    description: &'static str,
+    annotations: &'static [Annotation<'static>],
+) -> Property<'static> {
+    let mut property = Property::required(name, schema)
+        .description(description)
+        .annotations(annotations);
+    property.required = !optional;
+    property.nullable = optional && nullable;
+    if let Err(advice) = property.check_annotations() {
+        fail(&["`", name, "`: ", advice]);
+    }
+    property
+}
+
+const fn whole(number: Number) -> i128 {
+    assert!(number.0 as f64 == number.1, "expected a whole number here");
+    number.0
+}
+
+/// The inclusive ends of a range, which must lie within `limits`.
+const fn narrow(
+    limits: (i128, i128),
+    start: Option<Number>,
+    end: Option<Number>,
+    inclusive: bool,
+) -> (i128, i128) {
+    let min = if let Some(start) = start {
+        whole(start)
+    } else {
+        limits.0
+    };
+    let max = if let Some(end) = end {
+        whole(end) - !inclusive as i128
+    } else {
+        limits.1
+    };
+    assert!(
+        limits.0 <= min && max <= limits.1,
+        "this goes past what the type holds: narrow it, or use a larger type"
+    );
+    assert!(min <= max, "this range is empty: put the lower end first");
+    (min, max)
+}
+
+pub const fn range(
+    schema: Node,
+    start: Option<Number>,
+    end: Option<Number>,
+    inclusive: bool,
+) -> Schema<'static> {
+    match schema.shape {
+        Shape::Integer { range, signed } => {
+            let (min, max) = narrow(range.bounds(signed), start, end, inclusive);
+            Schema::integer(min..=max)
+        }
+        Shape::Float { range, single } => {
+            assert!(
+                inclusive || end.is_none(),
+                "a range of floats must include its end: write `..=`"
+            );
+            let limits = range.bounds(single);
+            let min = if let Some(start) = start {
+                start.1
+            } else {
+                limits.0
+            };
+            let max = if let Some(end) = end { end.1 } else { limits.1 };
+            let narrowed = if single {
+                Schema::f32(min as f32..=max as f32)
+            } else {
+                Schema::f64(min..=max)
+            };
+            assert!(
+                !narrowed.is_empty(),
+                "this range is empty: put the lower end first"
+            );
+            if let Shape::Float { range, .. } = narrowed.shape {
+                let (min, max) = range.bounds(single);
+                assert!(
+                    limits.0 <= min && max <= limits.1,
+                    "this goes past the type's own range: narrow it"
+                );
+            }
+            narrowed
+        }
+        _ => panic!(
+            "`range` is for numbers: use `length` for a string or an array, or `items(range = ..)`"
+        ),
+    }
+}
+
+pub const fn length(
+    schema: Node,
+    start: Option<Number>,
+    end: Option<Number>,
+    inclusive: bool,
+) -> Schema<'static> {
+    let (Shape::String {
+        characters: length, ..
+    }
+    | Shape::Array { length, .. }) = schema.shape
+    else {
+        panic!("`length` is for strings and arrays: use `range` for a number");
+    };
+    let (min, max) = narrow(
+        (length.min as i128, length.max as i128),
+        start,
+        end,
+        inclusive,
+    );
+    schema.length(min as usize..=max as usize)
+}
+
+pub const fn items(schema: Node) -> Node {
+    match schema.shape {
+        Shape::Array { items, .. } => items,
+        _ => panic!("`items` is for arrays and vectors: use `range` or `length` directly"),
+    }
+}
+
+pub const fn with_items(schema: Node, narrowed: Node) -> Schema<'static> {
+    let mut schema = *schema;
+    if let Shape::Array { items, .. } = &mut schema.shape {
+        *items = narrowed;
+    }
+    schema
+}
+
+pub const fn default_number(schema: Node, number: Number) -> Annotation<'static> {
+    match schema.shape {
+        Shape::Float { single: true, .. } => Annotation::default_f32(number.1 as f32),
+        Shape::Float { single: false, .. } => Annotation::default_f64(number.1),
+        _ => Annotation::default_integer(whole(number)),
+    }
+}
+
+/// The value of `input_schema`, which may be JSON text or a schema.
+pub struct Given<T>(pub T);
+
+impl Given<&'static str> {
+    pub const fn schema(self) -> Schema<'static> {
+        match Schema::raw(self.0) {
+            Some(schema) => schema,
+            None => panic!(
+                "a raw schema must be one valid JSON object: look for a stray comma, quote or brace"
+            ),
+        }
+    }
+}
+
+impl Given<Schema<'static>> {
+    pub const fn schema(self) -> Schema<'static> {
+        self.0
+    }
+}
+
+impl Given<Node> {
+    pub const fn schema(self) -> Schema<'static> {
+        *self.0
+    }
+}
+
+/// Passes on a tool that is fit to be listed.
+pub const fn checked(tool: Tool<'static>) -> Tool<'static> {
+    let mut portable = matches!(tool.name.len(), 1..=64);
+    const_for!(byte in tool.name.as_bytes() => {
+        portable &= byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
+    });
+    if !portable {
+        fail(&[
+            "some hosts reject the tool name `",
+            tool.name,
+            "`: set `#[tool(name = \"..\")]` to 1 to 64 of A-Z, a-z, 0-9, `_` and `-`",
+        ]);
+    }
+    require(tool.name, "the arguments", tool.input.check());
+    if let Some(output) = tool.output {
+        require(tool.name, "the output", output.check_root());
+    }
+    tool
+}
+
+const fn require(tool: &str, part: &str, verdict: Result<(), Defect<'_>>) {
+    match verdict {
+        Ok(()) => {}
+        Err((name, advice)) if name.is_empty() => fail(&[part, " of tool `", tool, "`: ", advice]),
+        Err((name, advice)) => fail(&["`", name, "` of tool `", tool, "`: ", advice]),
+    }
+}
+
+pub const fn count(sets: &[&[Tool<'static>]]) -> usize {
+    let mut count = 0;
+    const_for!(set in sets => {
+        count += set.len();
+    });
+    count
+}
+
+/// The `N` tools of all `sets`, whose names must differ.
+pub const fn join<const N: usize>(sets: &[&[Tool<'static>]]) -> [Tool<'static>; N] {
+    let mut all = [Tool::new("", bool::SCHEMA); N];
+    let mut free = all.as_mut_slice();
+    const_for!(set in sets => {
+        let place;
+        (place, free) = free.split_at_mut(set.len());
+        place.copy_from_slice(set);
+    });
+    const_for!(tool, later in &all => {
+        const_for!(other in later => {
+            if same(tool.name.as_bytes(), other.name.as_bytes()) {
+                fail(&["two tools are named `", tool.name, "`: give one another name with `#[tool(name = \"..\")]`"]);
+            }
+        });
+    });
+    all
+}

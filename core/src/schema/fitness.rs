@@ -1,0 +1,286 @@
+//! Whether a schema is fit for a use. All of it can run at compile time.
+
+use super::annotation::Note;
+use super::kinds::FloatRange;
+use super::node::Shape;
+use super::{Property, Schema, const_for};
+
+/// The largest integer that a double holds exactly, as do all below it.
+const SAFE_INTEGER: i128 = (1 << 53) - 1;
+
+/// Lists that a reply may have open around a schema.
+const ENCLOSING_LISTS: usize = 2;
+
+/// The name of the property at fault, or `""`, and what to do.
+pub(super) type Defect<'a> = (&'a str, &'static str);
+
+macro_rules! ensure {
+    ($condition:expr, $name:expr, $advice:expr) => {
+        if !$condition {
+            return Err(($name, $advice));
+        }
+    };
+}
+
+impl<'a> Schema<'a> {
+    /// Checks that this can be a tool's input schema, as [`derive(Tools)`](macro@crate::Tools) does
+    /// at compile time. Call it on a schema that you build from data.
+    ///
+    /// The error is the name of the property at fault (empty for the root) and what to do about it.
+    pub const fn check(&self) -> Result<(), (&'a str, &'static str)> {
+        match self.check_root() {
+            Ok(()) => self.check_part("", self, true),
+            defect => defect,
+        }
+    }
+
+    /// What input and output schemas must both satisfy.
+    pub(super) const fn check_root(&self) -> Result<(), Defect<'a>> {
+        ensure!(
+            matches!(
+                self.shape,
+                Shape::Object { .. }
+                    | Shape::Raw {
+                        describes_object: true,
+                        ..
+                    }
+            ),
+            "",
+            "must be an object: use a struct with named fields, or put \"type\": \"object\" in a raw schema"
+        );
+        ensure!(
+            self.fits_encoder(ENCLOSING_LISTS),
+            "",
+            "objects and enums nest more than 10 deep: flatten them"
+        );
+        Ok(())
+    }
+
+    const fn check_part(
+        &self,
+        name: &'a str,
+        root: &Self,
+        outside_arrays: bool,
+    ) -> Result<(), Defect<'a>> {
+        ensure!(
+            !self.is_empty(),
+            name,
+            "no value fits: widen its range, length or choices"
+        );
+        if let Shape::Array {
+            items,
+            results_only,
+            ..
+        } = self.shape
+        {
+            ensure!(
+                !results_only,
+                name,
+                "a slice cannot be read from JSON: use `heapless::Vec`, or `json::Base64` for bytes"
+            );
+            return items.check_part(name, root, false);
+        }
+        const_for!(property, later in self.properties() => {
+            const_for!(other in later => {
+                ensure!(!same(property.name.as_bytes(), other.name.as_bytes()), property.name, "the name is used twice: rename one");
+            });
+            if let Err(advice) = property.check_annotations() {
+                return Err((property.name, advice));
+            }
+            if let Some(header) = property.header() {
+                ensure!(outside_arrays, property.name, "a header cannot be inside an array: remove it");
+                ensure!(root.count_headers(header) == 1, property.name, "its header name is used twice, ignoring case: rename one");
+            }
+            if let Err(defect) = property.schema.check_part(property.name, root, outside_arrays) {
+                return Err(defect);
+            }
+        });
+        Ok(())
+    }
+
+    pub(super) const fn is_empty(&self) -> bool {
+        match self.shape {
+            Shape::Integer { range, signed } => range.bounds(signed).0 > range.bounds(signed).1,
+            Shape::Float { range, single } => {
+                let (min, max) = range.bounds(single);
+                min > max
+                    || min.is_nan()
+                    || max.is_nan()
+                    || min == f64::INFINITY
+                    || max == f64::NEG_INFINITY
+            }
+            Shape::String {
+                characters: length, ..
+            }
+            | Shape::Array { length, .. } => length.min > length.max,
+            Shape::Choice(names) => names.is_empty(),
+            _ => false,
+        }
+    }
+
+    const fn count_headers(&self, name: &str) -> usize {
+        let mut count = 0;
+        const_for!(property in self.properties() => {
+            count += matches!(property.header(), Some(header) if header.eq_ignore_ascii_case(name)) as usize;
+            count += property.schema.count_headers(name);
+        });
+        count
+    }
+
+    /// Whether this is valid as an elicitation's `requestedSchema`: a flat object of primitives and
+    /// arrays of choices. A raw object is taken on trust.
+    pub(crate) const fn is_form(&self) -> bool {
+        const_for!(property in self.properties() => {
+            if !property.is_form_field() {
+                return false;
+            }
+        });
+        matches!(
+            self.shape,
+            Shape::Object { .. }
+                | Shape::Raw {
+                    describes_object: true,
+                    ..
+                }
+        )
+    }
+
+    /// Whether this form has a multiple choice, which 2025-06-18 lacks. It lacks most defaults too,
+    /// but its schema lets them pass.
+    pub(crate) fn needs_2025_11_25_form(&self) -> bool {
+        self.properties()
+            .iter()
+            .any(|property| matches!(property.schema.shape, Shape::Array { .. }))
+    }
+}
+
+impl<'a> Property<'a> {
+    const fn header(&self) -> Option<&'a str> {
+        const_for!(annotation in self.annotations => {
+            if let Note::Header(name) = annotation.note {
+                return Some(name);
+            }
+        });
+        None
+    }
+
+    const fn is_form_field(&self) -> bool {
+        const_for!(annotation in self.annotations => {
+            if let Note::Format(format) = annotation.note && !contains(&["date", "date-time", "email", "uri"], format) {
+                return false;
+            }
+        });
+        match self.schema.shape {
+            Shape::Array {
+                items,
+                results_only,
+                ..
+            } => !results_only && matches!(items.shape, Shape::Choice(_)),
+            Shape::Object { .. }
+            | Shape::Raw {
+                describes_object: true,
+                ..
+            } => false,
+            _ => true,
+        }
+    }
+
+    pub(super) const fn check_annotations(&self) -> Result<(), &'static str> {
+        let shape = &self.schema.shape;
+        const_for!(annotation in self.annotations => {
+            return Err(match annotation.note {
+                Note::Nothing | Note::Title(_) => continue,
+                Note::Format(_) if matches!(shape, Shape::String { .. }) => continue,
+                Note::Format(_) => "only a string has a format: remove it",
+                Note::Header(name) if !is_token(name) => "a header name must be letters, digits or any of !#$%&'*+-.^_`|~",
+                Note::Header(_) => match *shape {
+                    Shape::Integer { range, signed } => match range.bounds(signed) {
+                        (min, max) if -SAFE_INTEGER <= min && max <= SAFE_INTEGER => continue,
+                        _ => "an integer in a header must stay within 2^53 - 1 of zero: use a smaller type or a range",
+                    },
+                    Shape::Boolean | Shape::String { .. } | Shape::Base64 { .. } | Shape::Choice(_) => continue,
+                    _ => "only a string, an integer or a boolean can be a header: remove it",
+                },
+                _ if self.required => {
+                    "it has a default but is required: make it an `Option`, or add `#[serde(default = \"function\")]`"
+                }
+                default if self.schema.admits(default) => continue,
+                _ => "its default does not fit its type, range or length: change one, or use an `Option`",
+            });
+        });
+        Ok(())
+    }
+}
+
+impl Schema<'_> {
+    const fn admits(&self, default: Note<'_>) -> bool {
+        match (self.shape, default) {
+            (Shape::Boolean, Note::DefaultBoolean(_))
+            | (Shape::Base64 { .. }, Note::DefaultText(_)) => true,
+            (
+                Shape::Integer { range, signed },
+                Note::DefaultInteger {
+                    negative,
+                    magnitude,
+                },
+            ) => {
+                let value = if negative {
+                    -(magnitude as i128)
+                } else {
+                    magnitude as i128
+                };
+                range.bounds(signed).0 <= value && value <= range.bounds(signed).1
+            }
+            (
+                Shape::Float { range, single },
+                Note::DefaultFloat {
+                    bits,
+                    single: is_single,
+                },
+            ) => {
+                let value = FloatRange::widen(bits, is_single);
+                value.is_finite()
+                    && range.bounds(single).0 <= value
+                    && value <= range.bounds(single).1
+            }
+            (Shape::String { .. }, Note::DefaultText(text)) => self.admits_string(text),
+            (Shape::Choice(names), Note::DefaultText(text)) => contains(names, text),
+            (Shape::Array { length, .. }, Note::DefaultEmptyArray) => length.admits(0),
+            _ => false,
+        }
+    }
+}
+
+/// Whether `name` is a token of RFC 9110.
+const fn is_token(name: &str) -> bool {
+    const_for!(byte in name.as_bytes() => {
+        if !byte.is_ascii_alphanumeric()
+            && !matches!(byte, b'!' | b'#'..=b'\'' | b'*' | b'+' | b'-' | b'.' | b'^'..=b'`' | b'|' | b'~')
+        {
+            return false;
+        }
+    });
+    !name.is_empty()
+}
+
+const fn contains(names: &[&str], wanted: &str) -> bool {
+    const_for!(name in names => {
+        if same(name.as_bytes(), wanted.as_bytes()) {
+            return true;
+        }
+    });
+    false
+}
+
+/// `==`, which is not `const` for slices.
+pub(super) const fn same(mut left: &[u8], mut right: &[u8]) -> bool {
+    if left.len() != right.len() {
+        return false;
+    }
+    while let ([a, left_rest @ ..], [b, right_rest @ ..]) = (left, right)
+        && *a == *b
+    {
+        (left, right) = (left_rest, right_rest);
+    }
+    left.is_empty()
+}

@@ -1,0 +1,65 @@
+//! Finds the arguments that `x-mcp-header` mirrors into HTTP headers.
+
+use super::Schema;
+use super::annotation::Note;
+use super::kinds::raw::{Members, member};
+use super::node::Shape;
+use crate::json::{self, Value};
+
+/// The longest key with escapes, as written in a raw schema, that can be looked up.
+const ESCAPED_KEY_LIMIT: usize = 256;
+
+type Visit<'f, 'v> = dyn FnMut(&str, Option<Value<'v>>) + 'f;
+
+impl Schema<'_> {
+    /// Calls `visit` with each header's name (without `Mcp-Param-`) and its argument, if that is
+    /// present and not `null`. Nested objects and raw schemas are searched too.
+    pub(crate) fn visit_headers<'v>(&self, arguments: Value<'v>, visit: &mut Visit<'_, 'v>) {
+        if let Shape::Raw { json, .. } = self.shape {
+            return visit_raw(json.as_bytes(), arguments, visit);
+        }
+        for property in self.properties() {
+            let argument = || arguments.get(property.name).unwrap_or(Value::NULL);
+            for annotation in property.annotations {
+                if let Note::Header(name) = annotation.note {
+                    visit(name, present(argument()));
+                }
+            }
+            if let Shape::Object { .. } | Shape::Raw { .. } = property.schema.shape {
+                property.schema.visit_headers(argument(), visit);
+            }
+        }
+    }
+}
+
+fn present(argument: Value<'_>) -> Option<Value<'_>> {
+    (!argument.is_null()).then_some(argument)
+}
+
+fn visit_raw<'v>(schema: &[u8], argument: Value<'v>, visit: &mut Visit<'_, 'v>) {
+    if let Some(name) = member(schema, "x-mcp-header") {
+        with_text(name, &mut |name| visit(name, present(argument)));
+    }
+    let mut properties = Members(member(schema, "properties").unwrap_or_default());
+    while let Some((key, schema)) = properties.next() {
+        let mut part = None;
+        with_text(key, &mut |key| part = argument.get(key));
+        visit_raw(schema, part.unwrap_or(Value::NULL), visit);
+    }
+}
+
+/// Calls `read` with the text of a JSON string, if `string` is one.
+#[inline(never)]
+fn with_text(string: &[u8], read: &mut dyn FnMut(&str)) {
+    let mut buffer = [0; ESCAPED_KEY_LIMIT];
+    let text = match string {
+        [b'"', plain @ .., b'"'] if !plain.contains(&b'\\') => str::from_utf8(plain).ok(),
+        _ => buffer.get_mut(..string.len()).and_then(|copy| {
+            copy.copy_from_slice(string);
+            json::parse(copy).ok()?.as_str()
+        }),
+    };
+    if let Some(text) = text {
+        read(text);
+    }
+}

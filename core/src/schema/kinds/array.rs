@@ -1,0 +1,71 @@
+use super::length::{Length, write_count};
+use crate::json::Value;
+use crate::schema::node::{Rules, Schema, Shape};
+use crate::schema::violation::{Finding, write_value};
+
+static RULES: Rules = Rules {
+    accepts,
+    open: |schema, w| {
+        let Shape::Array { items, length, .. } = schema.shape else {
+            return;
+        };
+        w.raw(r#"{"type":"array","items":"#);
+        (items.rules.open)(items, w);
+        w.raw("}");
+        length.write_keywords(w, "Items");
+    },
+    expected: |schema, w| {
+        let Shape::Array { length, .. } = schema.shape else {
+            return;
+        };
+        w.raw("an array");
+        length.write_words(w, "item");
+    },
+    got: |schema, value, w| match value.as_array() {
+        Some(elements) => write_count(w, elements.count(), "item"),
+        None => write_value(schema, value, w),
+    },
+};
+
+impl<'a> Schema<'a> {
+    /// An array whose every element fits `items`. [`length`](Self::length) limits it.
+    pub const fn array(items: &'a Schema<'a>) -> Self {
+        Self {
+            rules: &RULES,
+            shape: Shape::Array {
+                items,
+                length: Length::ANY,
+                lists: items.lists(),
+                results_only: false,
+            },
+        }
+    }
+
+    /// An array for a slice, which can be written but has nowhere to be read into.
+    pub(in crate::schema) const fn slice(items: &'a Schema<'a>) -> Self {
+        let mut array = Self::array(items);
+        if let Shape::Array { results_only, .. } = &mut array.shape {
+            *results_only = true;
+        }
+        array
+    }
+}
+
+fn accepts<'v>(schema: &'v Schema<'v>, value: Value<'v>, finding: &mut Finding<'v>) -> bool {
+    let (Shape::Array { items, length, .. }, Some(elements)) = (schema.shape, value.as_array())
+    else {
+        return false;
+    };
+    let mut count = 0;
+    for element in elements {
+        count += 1;
+        if count > length.max {
+            break;
+        }
+        if !finding.descend(items, element) {
+            return false;
+        }
+    }
+    *finding = Finding::mismatch(schema, value);
+    length.admits(count)
+}

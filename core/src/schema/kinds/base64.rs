@@ -1,0 +1,64 @@
+use super::length::{Length, write_count};
+use crate::json::{Value, Writer};
+use crate::schema::node::{Rules, Schema, Shape};
+use crate::schema::violation::write_value;
+use base64ct::{Base64, Encoding};
+
+static RULES: Rules = Rules {
+    accepts: |schema, value, _| {
+        decoded_length(value).is_some_and(|length| bytes(schema).admits(length))
+    },
+    open: |schema, w| {
+        w.raw(r#"{"type":"string","contentEncoding":"base64""#);
+        Length {
+            min: 0,
+            max: bytes(schema).max.div_ceil(3).saturating_mul(4),
+        }
+        .write_keywords(w, "Length");
+    },
+    expected: |schema, w| {
+        w.raw("padded standard Base64");
+        bytes(schema).write_words(w, "byte");
+    },
+    got,
+};
+
+impl Schema<'_> {
+    /// At most `capacity` bytes, as a string of standard Base64 with padding.
+    pub const fn base64(capacity: usize) -> Self {
+        Self {
+            rules: &RULES,
+            shape: Shape::Base64 { capacity },
+        }
+    }
+}
+
+fn bytes(schema: &Schema<'_>) -> Length {
+    match schema.shape {
+        Shape::Base64 { capacity } => Length {
+            min: 0,
+            max: capacity,
+        },
+        _ => Length::ANY,
+    }
+}
+
+fn decoded_length(value: Value<'_>) -> Option<usize> {
+    let mut scratch = [0; 48];
+    let mut length = 0;
+    for chunk in value.as_str()?.as_bytes().chunks(64) {
+        // Only padding makes a chunk short, and nothing may follow that.
+        if length % 16 != 0 {
+            return None;
+        }
+        length += Base64::decode(chunk, &mut scratch).ok()?.len();
+    }
+    Some(length)
+}
+
+fn got(schema: &Schema<'_>, value: Value<'_>, w: &mut Writer<'_>) {
+    match decoded_length(value) {
+        Some(length) => write_count(w, length, "byte"),
+        None => write_value(schema, value, w),
+    }
+}

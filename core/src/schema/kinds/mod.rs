@@ -1,0 +1,16 @@
+//! Each kind of schema: its constructor, its check, its JSON and its part of a message.
+
+mod array;
+mod base64;
+mod boolean;
+mod choice;
+mod float;
+mod integer;
+mod length;
+mod object;
+pub(super) mod raw;
+mod string;
+
+pub(super) use float::{Float, FloatRange, write_float};
+pub(super) use integer::IntegerRange;
+pub(super) use length::Length;

@@ -1,0 +1,174 @@
+use crate::json::{Value, Writer};
+use crate::schema::node::{Rules, Schema, Shape};
+use crate::schema::violation::{Fault, Finding, write_name, write_value};
+use crate::schema::{Property, const_for};
+
+static OPEN: Rules = Rules {
+    accepts,
+    open,
+    expected: |_, w| w.raw("an object"),
+    got: write_value,
+};
+
+static CLOSED: Rules = Rules {
+    accepts,
+    open: |schema, w| {
+        open(schema, w);
+        w.raw(r#","additionalProperties":false"#);
+    },
+    expected: |schema, w| {
+        w.raw(if schema.properties().is_empty() {
+            "an empty object"
+        } else {
+            "an object with only"
+        });
+        w.each(schema.properties(), |w, property| {
+            write_name(w, property.name)
+        });
+    },
+    got: write_value,
+};
+
+impl<'a> Schema<'a> {
+    /// An object with these members. Others are ignored, unless [denied](Self::deny_unknown).
+    pub const fn object(properties: &'a [Property<'a>]) -> Self {
+        let (mut required, mut deepest) = (0, 0);
+        const_for!(property in properties => {
+            required += property.required as usize;
+            if property.schema.lists() > deepest {
+                deepest = property.schema.lists();
+            }
+        });
+        Self {
+            rules: &OPEN,
+            shape: Shape::Object {
+                properties,
+                required,
+                lists: deepest.saturating_add(1),
+                closed: false,
+            },
+        }
+    }
+
+    /// Makes an [object](Self::object) refuse undeclared members. Other schemas are left as they are.
+    pub const fn deny_unknown(mut self) -> Self {
+        if let Shape::Object { closed, .. } = &mut self.shape {
+            *closed = true;
+            self.rules = &CLOSED;
+        }
+        self
+    }
+
+    pub(in crate::schema) const fn properties(&self) -> &'a [Property<'a>] {
+        match self.shape {
+            Shape::Object { properties, .. } => properties,
+            _ => &[],
+        }
+    }
+
+    pub(in crate::schema) fn first_missing(&self, object: Value<'_>) -> Option<&'a Property<'a>> {
+        self.properties()
+            .iter()
+            .find(|property| property.required && object.get(property.name).is_none())
+    }
+
+    /// The property named `key` and its index. The search begins at `from` and wraps around, so
+    /// members that come in declared order take linear time between them.
+    #[inline]
+    pub(in crate::schema) fn find(
+        &self,
+        key: &str,
+        from: usize,
+    ) -> Option<(usize, &'a Property<'a>)> {
+        let properties = self.properties();
+        let mut index = from;
+        for _ in properties {
+            if index >= properties.len() {
+                index = 0;
+            }
+            let property = properties.get(index)?;
+            if property.name == key {
+                return Some((index, property));
+            }
+            index += 1;
+        }
+        None
+    }
+}
+
+fn accepts<'v>(schema: &'v Schema<'v>, object: Value<'v>, finding: &mut Finding<'v>) -> bool {
+    let (
+        &Shape::Object {
+            mut required,
+            closed,
+            ..
+        },
+        Some(members),
+    ) = (&schema.shape, object.as_object())
+    else {
+        return false;
+    };
+    // Properties share these bits, so a set one is only a suspicion. None from `unseen` on has come.
+    let mut seen = 0usize;
+    let (mut next, mut unseen) = (0, 0);
+    for (key, value) in members {
+        let Some((index, property)) = schema.find(key, next) else {
+            if closed {
+                *finding = Finding {
+                    fault: Fault::Unknown,
+                    schema,
+                    value,
+                };
+                return false;
+            }
+            continue;
+        };
+        let bit = 1 << (index % usize::BITS as usize);
+        let is_another = |first: Value<'_>| first.source().as_ptr() != value.source().as_ptr();
+        if index < unseen && seen & bit != 0 && object.get(key).is_some_and(is_another) {
+            *finding = Finding {
+                fault: Fault::Repeated,
+                schema,
+                value,
+            };
+            return false;
+        }
+        seen |= bit;
+        next = index + 1;
+        unseen = unseen.max(next);
+        required = required.wrapping_sub(usize::from(property.required));
+        if !(property.nullable && value.is_null()) && !finding.descend(property.schema, value) {
+            return false;
+        }
+    }
+    *finding = Finding {
+        fault: Fault::Missing,
+        schema,
+        value: object,
+    };
+    required == 0
+}
+
+fn open(schema: &Schema<'_>, w: &mut Writer<'_>) {
+    let Shape::Object {
+        properties,
+        required,
+        ..
+    } = schema.shape
+    else {
+        return;
+    };
+    w.raw(r#"{"type":"object","properties":{"#);
+    w.each(properties, |w, property| property.write(w));
+    w.raw("}");
+    if required > 0 {
+        w.walk(&mut |w, from| {
+            let mut rest = properties.get(from..)?.iter();
+            let property = rest.find(|property| property.required)?;
+            w.raw(if from == 0 { r#","required":["# } else { "," });
+            w.string(property.name);
+            Some(properties.len() - rest.len())
+        });
+        w.raw("]");
+    }
+}
