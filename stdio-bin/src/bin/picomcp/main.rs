@@ -2,7 +2,11 @@
 
 #[cfg(feature = "audit")]
 mod audit;
+#[cfg(feature = "bridge")]
+mod bridge;
 mod deprecations;
+#[cfg(feature = "bridge")]
+mod ports;
 mod terminal;
 
 use std::process::ExitCode;
@@ -21,6 +25,10 @@ struct Cli {
 enum Command {
     #[cfg(feature = "audit")]
     Audit(audit::Args),
+    #[cfg(feature = "bridge")]
+    Bridge(bridge::Args),
+    #[cfg(feature = "bridge")]
+    Ports(ports::Args),
     Deprecations(deprecations::Args),
 }
 
@@ -28,6 +36,10 @@ fn main() -> ExitCode {
     match Cli::parse().command {
         #[cfg(feature = "audit")]
         Command::Audit(args) => audit::run(args),
+        #[cfg(feature = "bridge")]
+        Command::Bridge(args) => bridge::run(args),
+        #[cfg(feature = "bridge")]
+        Command::Ports(args) => ports::run(args),
         Command::Deprecations(args) => deprecations::run(args),
     }
 }

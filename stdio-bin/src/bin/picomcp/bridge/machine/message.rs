@@ -1,0 +1,234 @@
+//! A valid message as compact text, and where in it the few values that the bridge needs are.
+
+use std::fmt::{Display, Write as _};
+use std::ops::Range;
+
+use picomcp::json::{self, Object, Quoted};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Request,
+    Notification,
+    Result,
+    Error,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Field {
+    Version,
+    Id,
+    Method,
+    Params,
+    Result,
+    Code,
+    Text,
+    Handshake,
+    Revision,
+    /// The progress token in a request.
+    OfferedToken,
+    /// The progress token in a notification.
+    Token,
+    Subscription,
+    Cancelled,
+    Uri,
+    Tools,
+    Resources,
+}
+
+const REVISION: &str = "io.modelcontextprotocol/protocolVersion";
+const SUBSCRIPTION: &str = "io.modelcontextprotocol/subscriptionId";
+
+const PATHS: &[(&[&str], Field)] = &[
+    (&["jsonrpc"], Field::Version),
+    (&["id"], Field::Id),
+    (&["method"], Field::Method),
+    (&["params"], Field::Params),
+    (&["params", "progressToken"], Field::Token),
+    (&["params", "requestId"], Field::Cancelled),
+    (&["params", "uri"], Field::Uri),
+    (&["params", "_meta", REVISION], Field::Revision),
+    (&["params", "_meta", "progressToken"], Field::OfferedToken),
+    (&["params", "_meta", SUBSCRIPTION], Field::Subscription),
+    (&["result"], Field::Result),
+    (&["result", "_meta", SUBSCRIPTION], Field::Subscription),
+    (&["result", "capabilities", "tools"], Field::Tools),
+    (&["result", "capabilities", "resources"], Field::Resources),
+    (&["error", "code"], Field::Code),
+    (&["error", "message"], Field::Text),
+    (&["error", "data", "handshake"], Field::Handshake),
+];
+
+pub enum Invalid {
+    Json(json::Error),
+    Envelope(&'static str),
+}
+
+#[derive(Clone)]
+pub struct Message {
+    text: String,
+    /// Values that do not contain each other are in the order of the text.
+    fields: Vec<(Field, Range<usize>)>,
+}
+
+impl Message {
+    pub fn parse(line: &[u8]) -> Result<Self, Invalid> {
+        let mut copy = line.to_vec();
+        let value = json::parse(&mut copy).map_err(Invalid::Json)?;
+        let object = value.as_object();
+        let message = Self::from(object.ok_or(Invalid::Envelope("expected one JSON object"))?);
+        match message.flaw() {
+            Some(flaw) => Err(Invalid::Envelope(flaw)),
+            None => Ok(message),
+        }
+    }
+
+    /// Cancels the request whose id is given as JSON.
+    pub fn cancellation(id: impl Display) -> Self {
+        Self::own(&format!(
+            r#"{{"jsonrpc":"2.0","method":"notifications/cancelled","params":{{"requestId":{id}}}}}"#
+        ))
+    }
+
+    pub fn list_with_bad_cursor(method: &str) -> Self {
+        Self::own(&format!(
+            r#"{{"jsonrpc":"2.0","id":0,"method":"{method}","params":{{"cursor":"?"}}}}"#
+        ))
+    }
+
+    fn own(text: &str) -> Self {
+        let message = Self::parse(text.as_bytes()).ok();
+        message.expect("the bridge writes only valid messages")
+    }
+
+    fn write<'a>(&mut self, object: Object<'a>, path: &mut Vec<&'a str>) {
+        self.text.push('{');
+        for (index, (name, value)) in object.enumerate() {
+            let comma = if index == 0 { "" } else { "," };
+            let _ = write!(self.text, "{comma}{}:", Quoted(name));
+            let start = self.text.len();
+            path.push(name);
+            let leads_on = |known: &[&str]| known.len() > path.len() && known.starts_with(path);
+            match value.as_object() {
+                Some(inner) if PATHS.iter().any(|(known, _)| leads_on(known)) => {
+                    self.write(inner, path);
+                }
+                _ => drop(write!(self.text, "{value}")),
+            }
+            if let Some(&(_, field)) = PATHS.iter().find(|(known, _)| known == path) {
+                self.fields.push((field, start..self.text.len()));
+            }
+            path.pop();
+        }
+        self.text.push('}');
+    }
+
+    fn flaw(&self) -> Option<&'static str> {
+        let starts = |field, first: char| self.get(field).is_some_and(|v| v.starts_with(first));
+        let has_id = self.get(Field::Id).is_some_and(is_id);
+        if self.get(Field::Version) != Some(r#""2.0""#) {
+            return Some(r#"`jsonrpc` must be "2.0""#);
+        }
+        let (valid, flaw) = match self.kind() {
+            Kind::Request | Kind::Result if !has_id => (false, "`id` must be a string or integer"),
+            Kind::Request | Kind::Notification => (
+                starts(Field::Method, '"')
+                    && (self.get(Field::Params).is_none() || starts(Field::Params, '{')),
+                "`method` must be a string, and `params` an object",
+            ),
+            Kind::Result => (
+                starts(Field::Result, '{') && self.get(Field::Code).is_none(),
+                "`result` must be an object, with no `error` beside it",
+            ),
+            Kind::Error => (
+                self.get(Field::Code).is_some_and(is_integer) && starts(Field::Text, '"'),
+                "expected a `method`, a `result`, or an `error` with a code and a message",
+            ),
+        };
+        (!valid).then_some(flaw)
+    }
+
+    pub fn kind(&self) -> Kind {
+        let has = |field| self.get(field).is_some();
+        match (has(Field::Method), has(Field::Id), has(Field::Result)) {
+            (true, true, _) => Kind::Request,
+            (true, false, _) => Kind::Notification,
+            (false, _, true) => Kind::Result,
+            (false, _, false) => Kind::Error,
+        }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// A value as JSON.
+    pub fn get(&self, field: Field) -> Option<&str> {
+        let (_, range) = self.fields.iter().find(|(found, _)| *found == field)?;
+        Some(&self.text[range.clone()])
+    }
+
+    pub fn method(&self) -> &str {
+        (self.get(Field::Method)).map_or("response", |method| &method[1..method.len() - 1])
+    }
+
+    pub fn is_legacy(&self) -> bool {
+        self.get(Field::Revision).is_none()
+    }
+
+    /// Whether running it twice is the same as running it once. Reading a resource is not: on a
+    /// board it may empty a buffer.
+    pub fn is_repeatable(&self) -> bool {
+        matches!(
+            self.method(),
+            "initialize"
+                | "ping"
+                | "server/discover"
+                | "tools/list"
+                | "prompts/list"
+                | "resources/list"
+                | "resources/templates/list"
+                | "resources/subscribe"
+                | "resources/unsubscribe"
+                | "subscriptions/listen"
+                | "logging/setLevel"
+        )
+    }
+
+    /// The text with other JSON in place of those of these values that it has.
+    pub fn with(&self, changes: &[(Field, &str)]) -> String {
+        let mut text = String::with_capacity(self.text.len() + 32);
+        let mut copied = 0;
+        for (field, range) in &self.fields {
+            if let Some((_, json)) = changes.iter().find(|(changed, _)| changed == field) {
+                text.extend([&self.text[copied..range.start], json]);
+                copied = range.end;
+            }
+        }
+        text + &self.text[copied..]
+    }
+
+    pub fn with_id(&self, id: &str) -> Self {
+        Self::own(&self.with(&[(Field::Id, id)]))
+    }
+}
+
+impl From<Object<'_>> for Message {
+    fn from(object: Object<'_>) -> Self {
+        let mut message = Self {
+            text: String::new(),
+            fields: Vec::new(),
+        };
+        message.write(object, &mut Vec::new());
+        message
+    }
+}
+
+/// Whether valid, compact JSON can be a request's id.
+pub fn is_id(json: &str) -> bool {
+    json.starts_with('"') || is_integer(json)
+}
+
+fn is_integer(json: &str) -> bool {
+    let digits = json.strip_prefix('-').unwrap_or(json);
+    digits.bytes().all(|byte| byte.is_ascii_digit())
+}

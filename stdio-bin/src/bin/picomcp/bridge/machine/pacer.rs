@@ -1,0 +1,172 @@
+//! Knows whether the board is reading.
+//!
+//! After each frame the board counts as busy until it replies to that frame, or to a probe sent
+//! behind it. A board handles lines in order, so either shows that its receive buffer is empty.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use super::Time;
+
+/// Makes a picomcp board forget its client. Other servers ignore it.
+pub const RESET: &str = "{\"jsonrpc\":\"2.0\",\"method\":\"notifications/picomcp/reset\"}\n";
+
+/// How long a request has to be answered before a probe asks whether it was deferred.
+const GRACE: Duration = Duration::from_millis(50);
+const SHORT_INTERVAL: Duration = Duration::from_millis(250);
+const LONG_INTERVAL: Duration = Duration::from_secs(2);
+/// How many probes may wait for a working board. Two fit in 128 bytes.
+const CREDIT: u8 = 2;
+const REMEMBERED_PROBES: usize = 64;
+
+#[derive(Default)]
+pub struct Pacer {
+    busy: Option<Busy>,
+}
+
+#[derive(Default)]
+struct Busy {
+    /// The request that was sent last, until it is answered.
+    request: Option<u64>,
+    greeting: bool,
+    /// Unanswered probes, oldest first.
+    probes: VecDeque<u64>,
+    probe_at: Time,
+    interval: Duration,
+    credit: u8,
+    /// Until then silence means work. Later it means a reset, and probes need no credit.
+    patient_until: Time,
+    garbled: bool,
+    skipped: bool,
+}
+
+/// What is known once the board has answered the latest probe.
+pub struct Drained {
+    /// The request before the probe, if it has had no reply.
+    pub request: Option<u64>,
+    /// The board complained of a line that it could not read.
+    pub garbled: bool,
+    /// An earlier probe was never answered.
+    pub skipped: bool,
+}
+
+impl Pacer {
+    pub fn is_idle(&self) -> bool {
+        self.busy.is_none()
+    }
+
+    pub fn has_probed(&self) -> bool {
+        self.busy
+            .as_ref()
+            .is_some_and(|busy| !busy.probes.is_empty())
+    }
+
+    /// The request that the board is presumably working on.
+    pub fn request(&self) -> Option<u64> {
+        self.busy.as_ref()?.request
+    }
+
+    /// Starts on a new link, where the board may be booting or serving someone else.
+    pub fn greet(&mut self, now: Time) {
+        self.busy = Some(Busy {
+            greeting: true,
+            probe_at: now,
+            interval: SHORT_INTERVAL,
+            ..Busy::default()
+        });
+    }
+
+    /// Notes a frame, with its id if it is a request, that will have arrived at `arrival`.
+    pub fn sent(&mut self, request: Option<u64>, arrival: Time, patient_until: Time) {
+        self.busy = Some(Busy {
+            request,
+            probe_at: arrival + request.map_or(Duration::ZERO, |_| GRACE),
+            interval: LONG_INTERVAL,
+            credit: CREDIT,
+            patient_until,
+            ..Busy::default()
+        });
+    }
+
+    pub fn probe_due(&self) -> Option<Time> {
+        let busy = self.busy.as_ref()?;
+        Some(match busy.credit {
+            0 => busy.probe_at.max(busy.patient_until),
+            _ => busy.probe_at,
+        })
+    }
+
+    /// Returns the bytes of the next probe.
+    pub fn probe(&mut self, id: u64, now: Time) -> String {
+        let busy = self.busy.get_or_insert_default();
+        if busy.probes.len() == REMEMBERED_PROBES {
+            busy.probes.pop_front();
+        }
+        busy.probes.push_back(id);
+        busy.credit = busy.credit.saturating_sub(1);
+        busy.probe_at = now + busy.interval;
+        busy.interval = LONG_INTERVAL.min(busy.interval * 2);
+        // A server of any era answers `ping` at once, if only with an error.
+        let ping = format!("{{\"jsonrpc\":\"2.0\",\"id\":{id},\"method\":\"ping\"}}\n");
+        if busy.greeting {
+            // An earlier host's line may lack only its newline. No JSON ends in `!`.
+            format!("!\n{RESET}{ping}")
+        } else {
+            // The newline ends a frame that lost its tail.
+            format!("\n{ping}")
+        }
+    }
+
+    /// Notes that the board has taken the request `id`.
+    pub fn replied(&mut self, id: u64) {
+        if let Some(busy) = self.busy.as_mut().filter(|busy| busy.request == Some(id)) {
+            busy.request = None;
+            busy.credit = busy.credit.max(1);
+            if busy.probes.is_empty() {
+                self.busy = None;
+            }
+        }
+    }
+
+    /// Notes a reply that may be to a probe.
+    pub fn probe_answered(&mut self, id: u64, now: Time) -> Option<Drained> {
+        let busy = self.busy.as_mut()?;
+        let earlier = busy.probes.iter().position(|&probe| probe == id)?;
+        busy.probes.drain(..=earlier);
+        busy.skipped |= earlier > 0;
+        if !busy.probes.is_empty() {
+            busy.credit = busy.credit.max(1);
+            busy.probe_at = now + busy.interval + SHORT_INTERVAL;
+            return None;
+        }
+        self.busy.take().map(|busy| Drained {
+            request: busy.request,
+            garbled: busy.garbled,
+            skipped: busy.skipped,
+        })
+    }
+
+    /// Notes an error without an id. The unreadable line may have been a probe.
+    pub fn garbled(&mut self, now: Time) {
+        if let Some(busy) = self.busy.as_mut().filter(|busy| !busy.greeting) {
+            busy.garbled = true;
+            busy.credit = busy.credit.max(1);
+            busy.probe_at = busy.probe_at.min(now + SHORT_INTERVAL);
+        }
+    }
+
+    /// Notes a reply that broke off. The board is done with it or is booting, so probes are free.
+    pub fn cut(&mut self, now: Time) {
+        let busy = self.busy.get_or_insert_default();
+        busy.patient_until = now;
+        busy.interval = SHORT_INTERVAL;
+        busy.probe_at = now + GRACE;
+    }
+
+    /// Moves the moment at which silence stops meaning work.
+    pub fn extend(&mut self, later: impl FnOnce(Time) -> Time) {
+        if let Some(busy) = self.busy.as_mut().filter(|busy| busy.request.is_some()) {
+            busy.patient_until = later(busy.patient_until);
+        }
+    }
+}
