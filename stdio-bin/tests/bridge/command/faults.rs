@@ -18,7 +18,7 @@ fn noise_goes_to_stderr_escaped_and_the_frame_arrives() {
 
 #[test]
 fn a_burst_of_1000_requests_passes_a_subscription_and_a_deferred_call() {
-    let (device, mut host, _) = connected(&["--keepalive", "0", "--timeout", "600"]);
+    let (device, mut host, _) = connected(&["--keepalive=0", "--timeout=600", "--baud=4000000"]);
     host.ask(listen("listen:0"));
     host.send([call(1, "defer", FOREVER)]);
     let tool = |id| if id % 100 == 0 { "block" } else { "echo" };

@@ -138,3 +138,33 @@ fn a_garbled_probe_does_not_make_a_deferred_call_run_twice() {
     sim.run(TIMEOUT * 2);
     assert_eq!((sim.replies(1).len(), &sim.board.runs[..]), (1, &[1][..]));
 }
+
+#[test]
+fn a_burst_does_not_overflow_a_board_that_writes_unasked() {
+    let mut sim = Sim::new();
+    sim.board.ring_size = Some(128);
+    sim.exchange(listen("a"));
+    for id in 0..200 {
+        let mut request = with_progress(call(id, "defer", id * 37 % 500));
+        request["params"]["arguments"]["text"] = json!("x".repeat(400));
+        sim.send(request);
+    }
+    for _ in 0..300 {
+        sim.board.announce();
+        sim.run(173);
+    }
+    assert_eq!(sim.board.overflows, 0);
+    (0..200).for_each(|id| sim.assert_ran_once(id));
+}
+
+#[test]
+fn a_call_cancelled_half_way_out_does_not_run() {
+    let mut sim = Sim::new();
+    sim.exchange(listen("a"));
+    sim.send(call(1, "echo", 0));
+    sim.run(10);
+    sim.send(cancel(1));
+    sim.exchange(call(2, "echo", 0));
+    assert_eq!(sim.board.runs, [2]);
+    sim.assert_ran_once(2);
+}

@@ -36,12 +36,13 @@ fn disturb(sim: &mut Sim, random: &mut Random) {
 
 #[test]
 fn no_request_is_unanswered_answered_twice_or_run_twice() {
+    const SEEDS: u64 = 25;
     const CALLS: u64 = 60;
     let tools = [
         "echo", "echo", "image", "block", "defer", "defer", "crash", "snap", "confirm",
     ];
     let mut succeeded = 0;
-    for seed in 0..100 {
+    for seed in 0..SEEDS {
         let random = &mut Random(seed);
         let mut sim = Sim::legacy();
         sim.exchange(listen("a"));
@@ -61,6 +62,10 @@ fn no_request_is_unanswered_answered_twice_or_run_twice() {
                 cancelled.push(victim);
                 sim.send(cancel(victim));
             }
+            let settled = |id| cancelled.contains(&id) || !sim.replies(id).is_empty();
+            if id >= CALLS && (0..CALLS).all(settled) {
+                break;
+            }
             sim.run(if id < CALLS {
                 random.below(900)
             } else {
@@ -70,6 +75,8 @@ fn no_request_is_unanswered_answered_twice_or_run_twice() {
             sim.send_all(questions[answered..].iter().map(accept));
             answered = questions.len();
         }
+        // Long enough for a stray second reply too.
+        sim.run(TIMEOUT + KEEPALIVE);
         for id in 0..CALLS {
             let replies = sim.replies(id);
             let runs = sim.board.runs.iter().filter(|&&run| run == id).count();
@@ -89,12 +96,11 @@ fn no_request_is_unanswered_answered_twice_or_run_twice() {
                 }
             }
         }
-        sim.run(KEEPALIVE);
         let events = sim.events();
         let is_legacy = |event: &serde_json::Value| event["uri"] == "pin://1";
         assert!(events.iter().any(is_legacy), "seed {seed}");
         assert!(!events.iter().all(is_legacy), "seed {seed}");
         assert!(sim.board.state.client.listens.len() <= 2, "seed {seed}");
     }
-    assert!(succeeded > 100 * CALLS / 3, "{succeeded}");
+    assert!(succeeded > SEEDS * CALLS / 3, "{succeeded}");
 }

@@ -150,3 +150,26 @@ fn a_reset_withdraws_the_question_that_a_person_is_looking_at() {
     let question = sim.received("elicitation/create")[0]["id"].clone();
     assert_eq!(sim.received("notifications/cancelled"), [cancel(question)]);
 }
+
+#[test]
+fn a_boot_log_gives_away_a_late_crash() {
+    let mut sim = Sim::new();
+    sim.board.boot_log = b"panic\nbooting\n";
+    sim.send(call(1, "crash", 10_000));
+    sim.run(12_000);
+    assert_failed(sim.reply(1), "reset", true);
+}
+
+#[test]
+fn a_garbled_answer_is_repeated() {
+    let mut sim = Sim::legacy();
+    sim.exchange(legacy_call(1, "confirm", 0));
+    sim.send(accept(&sim.received("elicitation/create")[0]));
+    while sim.board.count("tools/list") == 0 {
+        sim.run(1);
+    }
+    sim.board.uart_errors = 1;
+    sim.run(1000);
+    assert_eq!((sim.board.uart_errors, sim.board.answers.len()), (0, 1));
+    sim.assert_ran_once(1);
+}

@@ -121,3 +121,12 @@ fn an_idle_link_carries_nothing() {
     sim.run(TIMEOUT);
     assert_eq!((sim.board.methods.len(), sim.wake_at), (0, None));
 }
+
+#[test]
+fn a_stream_is_restored_soon_after_a_slow_boot() {
+    let mut sim = listening();
+    sim.board.boot_time = 12_000;
+    sim.board.reset();
+    sim.run(15_000);
+    assert_one_open_stream(&mut sim);
+}

@@ -104,3 +104,19 @@ impl OpenError {
         format!("cannot open {name}: {error}. {fix}. {}", ports::summary())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{ErrorKind, OpenError, io};
+
+    // Not tested on a real file, since root may open any.
+    #[test]
+    fn a_permission_error_names_the_cause_the_fix_and_the_ports() {
+        let denied = ErrorKind::Io(io::ErrorKind::PermissionDenied);
+        let error = OpenError::Serial(serialport::Error::new(denied, "Permission denied"));
+        let message = error.explain("/dev/ttyACM0");
+        for part in ["/dev/ttyACM0: Permission denied", "dialout", "Ports found"] {
+            assert!(message.contains(part), "{message}");
+        }
+    }
+}

@@ -4,12 +4,14 @@ use std::time::Duration;
 
 use super::board_lines::{self, Piece};
 use super::pacer::Drained;
+use super::sending::GAP;
 use super::{Bridge, Call, Fault, Field, Kind, Link, Message, Role, Time};
 
 const PARSE_ERROR: &str = "-32700";
 
 impl Bridge {
     pub(super) fn board_bytes(&mut self, bytes: &[u8]) {
+        self.quiet_at = self.now + self.settings.byte_time * GAP;
         for part in bytes.split_inclusive(|&byte| byte == b'\n') {
             if self.board_lines.push(part, self.now) {
                 let began = self.board_lines.frame_began().unwrap_or(self.now);
@@ -51,6 +53,9 @@ impl Bridge {
 
     /// Looks for the remains of a reply.
     fn inspect_noise(&mut self, bytes: &[u8]) {
+        if !bytes.trim_ascii().is_empty() {
+            self.pacer.noise(self.now);
+        }
         let Some(remains) = board_lines::remains(bytes) else {
             return;
         };
@@ -155,9 +160,7 @@ impl Bridge {
         };
         let request = drained.request.filter(|&id| !self.awaits_person(id));
         self.lose_calls(|call| Some(call.id) == request, &fault);
-        // An answer is not repeated to a board that may have been reset.
-        let repeatable = |role: &Role| !(drained.skipped && matches!(role, Role::Answer(_)));
-        if let Some(job) = unconfirmed.filter(|job| repeatable(&job.role)) {
+        if let Some(job) = unconfirmed {
             self.retry(job, &fault);
         }
         if drained.skipped {

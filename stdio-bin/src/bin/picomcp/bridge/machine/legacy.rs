@@ -72,12 +72,18 @@ impl Bridge {
             .any(|message| message.method() == SUBSCRIBE)
     }
 
-    /// A reset needs looking for only while the host waits to hear from the board.
+    /// Whether the host is waiting to hear from the board.
+    pub(super) fn session_is_watched(&self) -> bool {
+        self.session
+            .as_ref()
+            .is_some_and(|session| session.announces)
+            || self.has_legacy_subscription()
+            || self.calls.iter().any(is_legacy)
+    }
+
     pub(super) fn session_check_due(&self) -> Option<Time> {
-        let session = self.session.as_ref()?;
-        let waiting =
-            session.announces || self.has_legacy_subscription() || self.calls.iter().any(is_legacy);
-        session.check_at.filter(|_| waiting)
+        let check_at = self.session.as_ref()?.check_at;
+        check_at.filter(|_| self.session_is_watched())
     }
 
     pub(super) fn due_session_check(&mut self) -> Option<Job> {
@@ -162,11 +168,19 @@ impl Bridge {
         let Some(question) = index.and_then(|index| self.settle_question(index)) else {
             return self.log("dropped an answer to a question that is no longer open");
         };
-        // If the board was reset meanwhile, the check finds out and the answer is dropped.
-        let check = self.session_check();
-        self.urgent.extend(check);
         let answer = answer.with_id(&question.board_id);
-        (self.urgent).push_back(self.job(answer, Role::Answer(question.askers)));
+        self.send_answer(self.job(answer, Role::Answer(question.askers)));
+    }
+
+    /// If the board was reset meanwhile, the check finds out and the answer is dropped.
+    pub(super) fn send_answer(&mut self, answer: Job) {
+        if let Some(check) = self.session_check() {
+            self.urgent.extend([check, answer]);
+        }
+    }
+
+    pub(super) fn drop_answers(&mut self) {
+        (self.urgent).retain(|job| !matches!(job.role, Role::Answer(_)));
     }
 
     pub(super) fn question_withdrawn(&mut self, cancellation: &Message) {
@@ -178,7 +192,7 @@ impl Bridge {
     }
 
     fn withdraw_questions(&mut self) {
-        (self.urgent).retain(|job| !matches!(job.role, Role::Answer(_)));
+        self.drop_answers();
         while !self.questions.is_empty() {
             self.withdraw_question(0);
         }

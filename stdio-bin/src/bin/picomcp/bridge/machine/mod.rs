@@ -13,8 +13,9 @@ mod host_lines;
 mod legacy;
 mod message;
 mod pacer;
-mod schedule;
+mod sending;
 mod subscriptions;
+mod timers;
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -26,6 +27,7 @@ use host_lines::HostLines;
 use legacy::{Question, Session};
 use message::{Field, Kind, Message};
 use pacer::Pacer;
+use sending::Outgoing;
 use subscriptions::Subscription;
 
 /// Time since any fixed moment.
@@ -122,6 +124,7 @@ pub struct Bridge {
     queued_bytes: usize,
     /// Goes ahead of `queue`: cancellations, answers, and what restores the board's state.
     urgent: VecDeque<Job>,
+    outgoing: Option<Outgoing>,
     /// The last frame sent, if it was one that gets no reply.
     unconfirmed: Option<Job>,
     calls: Vec<Call>,
@@ -132,6 +135,8 @@ pub struct Bridge {
     questions: VecDeque<Question>,
     /// When the board last got on with the queue.
     headway: Time,
+    /// When the board will have been silent for long enough to be reading.
+    quiet_at: Time,
     /// Since when a frame has been waiting for the board to stop writing.
     held_since: Option<Time>,
     hosts_turn: bool,
@@ -153,6 +158,7 @@ impl Bridge {
             queue: VecDeque::new(),
             queued_bytes: 0,
             urgent: VecDeque::new(),
+            outgoing: None,
             unconfirmed: None,
             calls: Vec::new(),
             subscriptions: Vec::new(),
@@ -160,6 +166,7 @@ impl Bridge {
             session: None,
             questions: VecDeque::new(),
             headway: Time::ZERO,
+            quiet_at: Time::ZERO,
             held_since: None,
             hosts_turn: false,
             host_closed: false,
@@ -207,6 +214,7 @@ impl Bridge {
         self.board_line(&rest);
         self.link = Link::Down(cause.clone());
         self.pacer = Pacer::default();
+        self.outgoing = None;
         self.unconfirmed = None;
         self.lose_calls(|_| true, &Fault::Disconnected(cause));
         // The greeting on the next link makes the board forget all that these refer to.
@@ -222,7 +230,8 @@ impl Bridge {
         for question in std::mem::take(&mut self.questions) {
             self.lose_calls(|call| question.askers.contains(&call.id), &Fault::HostGone);
         }
-        if !self.queue.is_empty() || self.calls.iter().any(|call| call.job.role == Role::Request) {
+        let owed = self.calls.iter().any(|call| call.job.role == Role::Request);
+        if owed || !self.queue.is_empty() || self.outgoing.is_some() {
             return;
         }
         for subscription in std::mem::take(&mut self.subscriptions) {
@@ -295,6 +304,8 @@ impl Bridge {
         } else if job.role == Role::Request {
             self.queued_bytes += job.message.text().len();
             self.queue.push_front(job);
+        } else if matches!(job.role, Role::Answer(_)) {
+            self.send_answer(job);
         } else {
             self.urgent.push_front(job);
         }
@@ -304,6 +315,8 @@ impl Bridge {
         self.log(format!("{}: {fault}", job.message.method()));
         if let (Role::Request, Some(id)) = (&job.role, job.message.get(Field::Id)) {
             self.tell_host(fault.reply(id));
+        } else if job.role == Role::Check {
+            self.drop_answers();
         }
     }
 

@@ -15,6 +15,8 @@ pub const RESET: &str = "{\"jsonrpc\":\"2.0\",\"method\":\"notifications/picomcp
 const GRACE: Duration = Duration::from_millis(50);
 const SHORT_INTERVAL: Duration = Duration::from_millis(250);
 const LONG_INTERVAL: Duration = Duration::from_secs(2);
+/// How long after its last log line a booting board is taken to be ready.
+const BOOT_PAUSE: Duration = Duration::from_secs(1);
 /// How many probes may wait for a working board. Two fit in 128 bytes.
 const CREDIT: u8 = 2;
 const REMEMBERED_PROBES: usize = 64;
@@ -34,6 +36,9 @@ struct Busy {
     probe_at: Time,
     interval: Duration,
     credit: u8,
+    /// Whether noise has earned its one extra probe.
+    noisy: bool,
+    patient: bool,
     /// Until then silence means work. Later it means a reset, and probes need no credit.
     patient_until: Time,
     garbled: bool,
@@ -76,22 +81,29 @@ impl Pacer {
         });
     }
 
-    /// Notes a frame, with its id if it is a request, that will have arrived at `arrival`.
-    pub fn sent(&mut self, request: Option<u64>, arrival: Time, patient_until: Time) {
+    /// Notes a frame, with its id if it is a request, and whether it may keep the board working.
+    pub fn start(&mut self, request: Option<u64>, patient: bool) {
         self.busy = Some(Busy {
             request,
-            probe_at: arrival + request.map_or(Duration::ZERO, |_| GRACE),
+            patient,
             interval: LONG_INTERVAL,
             credit: CREDIT,
-            patient_until,
             ..Busy::default()
         });
+    }
+
+    /// Notes that what has been sent of the frame will have arrived at `arrival`.
+    pub fn sent(&mut self, arrival: Time, deadline: Time) {
+        if let Some(busy) = &mut self.busy {
+            busy.probe_at = arrival + busy.request.map_or(Duration::ZERO, |_| GRACE);
+            busy.patient_until = deadline;
+        }
     }
 
     pub fn probe_due(&self) -> Option<Time> {
         let busy = self.busy.as_ref()?;
         Some(match busy.credit {
-            0 => busy.probe_at.max(busy.patient_until),
+            0 if busy.patient => busy.probe_at.max(busy.patient_until),
             _ => busy.probe_at,
         })
     }
@@ -155,10 +167,23 @@ impl Pacer {
         }
     }
 
+    /// Notes noise, which may be a boot log. If the probes are spent, one more follows its end.
+    pub fn noise(&mut self, now: Time) {
+        let Some(busy) = self.busy.as_mut().filter(|busy| busy.patient) else {
+            return;
+        };
+        if busy.credit == 0 && !busy.noisy {
+            (busy.credit, busy.noisy) = (1, true);
+        }
+        if busy.noisy && busy.credit > 0 {
+            busy.probe_at = now + BOOT_PAUSE;
+        }
+    }
+
     /// Notes a reply that broke off. The board is done with it or is booting, so probes are free.
     pub fn cut(&mut self, now: Time) {
         let busy = self.busy.get_or_insert_default();
-        busy.patient_until = now;
+        busy.patient = false;
         busy.interval = SHORT_INTERVAL;
         busy.probe_at = now + GRACE;
     }
