@@ -43,6 +43,7 @@ impl ParseError {
         path.strip_prefix('.').unwrap_or(path)
     }
 
+    #[inline(never)]
     pub(super) fn new(cause: Cause) -> Self {
         Self {
             cause,
@@ -52,19 +53,23 @@ impl ParseError {
         }
     }
 
+    #[inline(never)]
     pub(super) fn expected(what: &'static str) -> Self {
         Self::new(Cause::Expected(what))
     }
 
+    #[inline(never)]
     pub(super) fn missing(name: &str) -> Self {
         Self::new(Cause::Missing).in_member(name)
     }
 
+    #[inline(never)]
     pub(super) fn in_member(self, name: &str) -> Self {
         let name = if name.len() > NAME_BYTES { "*" } else { name };
         self.prepend(name.bytes().rev().chain(*b"."))
     }
 
+    #[inline(never)]
     pub(super) fn in_element(self, index: usize) -> Self {
         let shifted = core::iter::successors(Some(index), |rest| (*rest > 9).then_some(rest / 10));
         let digits = shifted.map(|rest| b'0' + (rest % 10) as u8);

@@ -20,10 +20,12 @@ macro_rules! emits {
 }
 
 /// Everything that a view has, from how it is read and written.
+/// Parsing stays out of line, as a copy in every enclosing view wastes flash.
 macro_rules! codec {
     ($name:ident<'a $(, $param:ident)?>, |$value:ident| $read:expr, |$this:ident, $w:ident| $write:expr) => {
         impl<'a $(, $param: super::View<'a>)?> $name<'a $(, $param)?> {
             /// Checks all of `value` against the type, and borrows from it.
+            #[inline(never)]
             pub fn parse($value: crate::json::Value<'a>) -> Result<Self, super::ParseError> {
                 $read
             }

@@ -64,12 +64,14 @@ pub(super) struct Slot<'a> {
 }
 
 impl<'a> Slot<'a> {
+    #[inline(never)]
     pub(super) fn required<T: View<'a>>(self) -> Result<T, ParseError> {
         let value = self.value.ok_or_else(|| ParseError::missing(self.name))?;
         T::parse(value).map_err(|error| error.in_member(self.name))
     }
 
     /// Many peers write `null` for an absent member, so it reads as one unless `T` can hold it.
+    #[inline(never)]
     pub(super) fn optional<T: View<'a>>(self) -> Result<Option<T>, ParseError> {
         let Some(value) = self.value else {
             return Ok(None);
@@ -82,6 +84,7 @@ impl<'a> Slot<'a> {
     }
 
     /// Checks a member that has only one right value.
+    #[inline(never)]
     pub(super) fn constant(self, text: &'static str) -> Result<(), ParseError> {
         if self.required::<&str>()? == text {
             return Ok(());
