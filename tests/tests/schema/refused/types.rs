@@ -1,0 +1,6 @@
+#[derive(picomcp::Describe)]
+struct Letter {
+    letter: char,
+}
+
+fn main() {}
