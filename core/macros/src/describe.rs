@@ -70,7 +70,7 @@ pub fn expand(item: &DeriveInput) -> Result<TokenStream> {
     });
     Ok(quote! {
         #[automatically_derived]
-        #[allow(unused_parens, clippy::all, clippy::pedantic)]
+        #[allow(clippy::all, clippy::pedantic)]
         impl #parameters ::picomcp::schema::Describe for #name #arguments #bounds {
             const SCHEMA: &'static ::picomcp::schema::Schema<'static> = #input;
             const OUTPUT_SCHEMA: &'static ::picomcp::schema::Schema<'static> = #output;

@@ -81,7 +81,7 @@ pub fn expand(item: &DeriveInput) -> Result<TokenStream> {
             &::picomcp::schema::derived::join::<{ ::picomcp::schema::derived::count(__SETS) }>(__SETS);
     };
     Ok(quote! {
-        #[allow(unused_parens, clippy::all, clippy::pedantic)]
+        #[allow(clippy::all, clippy::pedantic)]
         const _: () = {
             #(#constants)*
             const __SETS: &[&[::picomcp::Tool<'static>]] = &[#(#sets),*];
@@ -138,7 +138,7 @@ fn entry(set: &Ident, shared: &Serde, index: usize, variant: &Variant) -> Result
         call,
         description,
     } = match (&variant.fields, given) {
-        (Fields::Unnamed(_), _) => whole(&path, only_type(variant)?, given),
+        (Fields::Unnamed(_), _) => whole(&path, only_type(variant)?, given)?,
         (Fields::Unit, Some(given)) => Arguments {
             schema: given_schema(given),
             call: path,
@@ -228,20 +228,24 @@ fn only_type(variant: &Variant) -> Result<&Type> {
 }
 
 /// One type holds all the arguments.
-fn whole(path: &TokenStream, ty: &Type, given: Option<&Expr>) -> Arguments {
+fn whole(path: &TokenStream, ty: &Type, given: Option<&Expr>) -> Result<Arguments> {
     let is_view =
         last_segment(ty).is_some_and(|last| last.ident == "Value" && !last.arguments.is_empty());
+    if is_view && given.is_none() {
+        let message = "a `Value` has no schema of its own: add `#[tool(input_schema = ..)]`";
+        return Err(Error::new_spanned(ty, message));
+    }
     let value = if is_view {
         quote!(__arguments)
     } else {
         deserialize(&format_ident!("__arguments"), ty)
     };
     let described = described(ty);
-    Arguments {
+    Ok(Arguments {
         schema: given.map_or_else(|| schema_of(ty, quote!(SCHEMA)), given_schema),
         call: quote!(#path(#value)),
         description: given.is_none().then(|| quote!(#described::DESCRIPTION)),
-    }
+    })
 }
 
 /// The variant's own fields are the arguments. The names in its schema serve to find them, which

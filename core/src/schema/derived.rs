@@ -7,8 +7,8 @@ use super::node::Shape;
 use super::{Annotation, Describe, Property, Schema, const_for};
 use crate::Tool;
 use crate::json::{DecodeError, Value};
-use serde::Deserialize;
 use serde::de::value::BorrowedStrDeserializer;
+use serde::de::{Deserialize, Deserializer, Visitor};
 
 type Node = &'static Schema<'static>;
 
@@ -33,7 +33,38 @@ pub fn fields<'a>(
 
 /// The string, choice or bytes that `#[schema(default = "text")]` stands for.
 pub fn from_text<'a, T: Deserialize<'a>>(text: &'a str) -> Option<T> {
-    T::deserialize(BorrowedStrDeserializer::<DecodeError>::new(text)).ok()
+    T::deserialize(Text(text)).ok()
+}
+
+/// serde's own deserializer of a string cannot fill a newtype or an `Option`.
+struct Text<'a>(&'a str);
+
+type Decoded<'a, V> = Result<<V as Visitor<'a>>::Value, DecodeError>;
+
+impl<'a> Deserializer<'a> for Text<'a> {
+    type Error = DecodeError;
+
+    fn deserialize_any<V: Visitor<'a>>(self, visitor: V) -> Decoded<'a, V> {
+        visitor.visit_borrowed_str(self.0)
+    }
+
+    fn deserialize_option<V: Visitor<'a>>(self, visitor: V) -> Decoded<'a, V> {
+        visitor.visit_some(self)
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'a>>(self, _: &str, visitor: V) -> Decoded<'a, V> {
+        visitor.visit_newtype_struct(self)
+    }
+
+    fn deserialize_enum<V: Visitor<'a>>(self, _: &str, _: &[&str], visitor: V) -> Decoded<'a, V> {
+        visitor.visit_enum(BorrowedStrDeserializer::new(self.0))
+    }
+
+    serde::forward_to_deserialize_any! {
+        <V: Visitor<'a>>
+        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf unit unit_struct
+        seq tuple tuple_struct map struct identifier ignored_any
+    }
 }
 
 /// Panics with these words joined, as a `const fn` cannot format them.

@@ -215,8 +215,8 @@ impl<'a> Property<'a> {
 impl Schema<'_> {
     const fn admits(&self, default: Note<'_>) -> bool {
         match (self.shape, default) {
-            (Shape::Boolean, Note::DefaultBoolean(_))
-            | (Shape::Base64 { .. }, Note::DefaultText(_)) => true,
+            (Shape::Boolean, Note::DefaultBoolean(_)) => true,
+            (Shape::Base64 { capacity }, Note::DefaultText(text)) => is_base64(text, capacity),
             (
                 Shape::Integer { range, signed },
                 Note::DefaultInteger {
@@ -249,6 +249,32 @@ impl Schema<'_> {
             _ => false,
         }
     }
+}
+
+/// Whether `text` is the standard Base64 of at most `capacity` bytes. base64ct is not `const`.
+const fn is_base64(text: &str, capacity: usize) -> bool {
+    let digits = match text.as_bytes() {
+        // The bits that padding leaves over must be zero.
+        [digits @ .., b'A' | b'Q' | b'g' | b'w', b'=', b'='] => digits,
+        [digits @ .., last, b'='] if ends_two_bytes(*last) => digits,
+        digits => digits,
+    };
+    const_for!(digit in digits => {
+        if !digit.is_ascii_alphanumeric() && !matches!(digit, b'+' | b'/') {
+            return false;
+        }
+    });
+    let padding = (text.len() - digits.len()).saturating_sub(1);
+    text.len().is_multiple_of(4) && text.len() / 4 * 3 - padding <= capacity
+}
+
+const fn ends_two_bytes(digit: u8) -> bool {
+    const_for!(allowed in b"AEIMQUYcgkosw048" => {
+        if *allowed == digit {
+            return true;
+        }
+    });
+    false
 }
 
 /// Whether `name` is a token of RFC 9110.

@@ -25,6 +25,8 @@ mod headers;
 mod kinds;
 mod node;
 mod property;
+#[cfg(test)]
+mod tests;
 mod violation;
 
 pub use annotation::Annotation;

@@ -1,6 +1,7 @@
 //! What is wrong with a value, in words that a model can act on.
 
 use super::Schema;
+use crate::json::reader::Reader;
 use crate::json::{Encode, Kind, Value, Writer, encoder};
 use core::fmt;
 
@@ -97,25 +98,28 @@ impl<'a> Violation<'a> {
         let mut named = false;
         while container.source().as_ptr() != target {
             let keyed = container.kind() == Kind::Object;
-            let mut reader = crate::json::reader::Reader::new(container);
+            let mut reader = Reader::new(container);
             reader.bump();
-            let mut index = 0;
-            while !reader.at_close() {
-                let key = if keyed { reader.string() } else { "" };
-                let part = reader.value();
-                if target < part.source().as_bytes().as_ptr_range().end {
-                    if keyed {
-                        write_key(w, named, key);
-                    } else {
-                        w.raw(if named { "[" } else { "`[" });
-                        w.unsigned(index);
-                        w.raw("]");
-                    }
-                    (container, named) = (part, true);
-                    break;
+            let mut index = 0usize;
+            let key = loop {
+                let key = keyed.then(|| reader.value());
+                container = reader.value();
+                let span = container.source().as_bytes().as_ptr_range();
+                if span.is_empty() {
+                    return named;
+                } else if target < span.end {
+                    break key.and_then(Value::as_str);
                 }
                 index += 1;
+            };
+            if let Some(key) = key {
+                write_key(w, named, key);
+            } else {
+                w.raw(if named { "[" } else { "`[" });
+                w.unsigned(index as u64);
+                w.raw("]");
             }
+            named = true;
         }
         named
     }

@@ -110,6 +110,48 @@ fn check_applies_the_rules_for_headers() {
 }
 
 #[test]
+fn check_admits_a_base64_default_exactly_when_the_validator_would() {
+    let bytes = Schema::base64(4);
+    let mut admitted = 0;
+    for digit in ('+'..='z').chain(['é']) {
+        for pattern in [
+            "", "?", "AQ?", "AQI?", "A?==", "AQ?=", "?===", "?Q=A", "AQIDA?==", "AQIDAQ?=",
+            "AQ==A?==",
+        ] {
+            let text = pattern.replace('?', &digit.to_string());
+            let default = [Annotation::default_text(&text)];
+            let properties = [Property::optional("p", &bytes).annotations(&default)];
+            let fits = Schema::object(&properties).check().is_ok();
+            assert_eq!(
+                fits,
+                verdict(&bytes, &json!(text).to_string()).is_ok(),
+                "{text}"
+            );
+            admitted += usize::from(fits);
+        }
+    }
+    assert!(admitted > 150, "{admitted}");
+}
+
+#[test]
+fn check_names_the_property_that_no_call_could_satisfy() {
+    let none = Schema::choice(&[]);
+    let empty = [Property::required("a", &none)];
+    let twice = [
+        Property::required("b", &FLAG),
+        Property::optional("b", &FLAG),
+    ];
+    assert_eq!(
+        Schema::object(&empty).check(),
+        Err(("a", "no value fits: widen its range, length or choices"))
+    );
+    assert_eq!(
+        Schema::object(&twice).check(),
+        Err(("b", "the name is used twice: rename one"))
+    );
+}
+
+#[test]
 fn raw_json_is_passed_on_in_one_line() {
     let long = "é".repeat(100);
     let saved = format!(

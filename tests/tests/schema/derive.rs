@@ -92,6 +92,42 @@ fn attributes_show_in_the_schema() {
 }
 
 #[test]
+fn each_type_has_a_flat_schema() {
+    #[derive(Describe)]
+    #[expect(dead_code)]
+    struct Inner {
+        on: bool,
+    }
+    #[derive(Describe)]
+    #[expect(dead_code)]
+    struct Outer {
+        first: Inner,
+        second: Option<Inner>,
+    }
+    let flag = json!({"type": "boolean"});
+    let inner = json!({"type": "object", "properties": {"on": flag}, "required": ["on"]});
+    #[rustfmt::skip]
+    let cases = [
+        (bool::SCHEMA, flag.clone()),
+        (u32::SCHEMA, json!({"type": "integer", "minimum": 0, "maximum": u32::MAX})),
+        (i16::SCHEMA, json!({"type": "integer", "minimum": -32768, "maximum": 32767})),
+        (f32::SCHEMA, json!({"type": "number"})),
+        (f64::SCHEMA, json!({"type": "number"})),
+        (<&str>::SCHEMA, json!({"type": "string"})),
+        (String::SCHEMA, json!({"type": "string"})),
+        (heapless::String::<8>::SCHEMA, json!({"type": "string", "maxLength": 8})),
+        (Base64::<3>::SCHEMA, json!({"type": "string", "contentEncoding": "base64", "maxLength": 4})),
+        (<[bool; 2]>::SCHEMA, json!({"type": "array", "items": flag, "minItems": 2, "maxItems": 2})),
+        (heapless::Vec::<bool, 2>::SCHEMA, json!({"type": "array", "items": flag, "maxItems": 2})),
+        (Vec::<bool>::SCHEMA, json!({"type": "array", "items": flag})),
+        (Outer::SCHEMA, json!({"type": "object", "properties": {"first": inner, "second": inner}, "required": ["first"]})),
+    ];
+    for (schema, expected) in cases {
+        assert_eq!(emitted(schema), expected);
+    }
+}
+
+#[test]
 fn the_ends_of_64_bit_types_are_left_out() {
     assert_eq!(
         emitted(u64::SCHEMA),

@@ -1,9 +1,11 @@
 //! Schemas, their validator and the derives.
 
 mod built;
+mod compile_errors;
 mod derive;
 mod messages;
 mod oracle;
+mod results;
 mod tools;
 
 use picomcp::json::{self, Encode, Encoder};
@@ -39,9 +41,4 @@ fn verdict(schema: &Schema, text: &str) -> Result<(), String> {
     schema
         .validate(parsed(text))
         .map_err(|violation| violation.to_string())
-}
-
-#[test]
-fn what_cannot_be_honoured_does_not_compile() {
-    trybuild::TestCases::new().compile_fail("tests/schema/refused/*.rs");
 }

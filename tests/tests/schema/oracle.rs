@@ -2,13 +2,12 @@
 
 use crate::emitted;
 use fastrand::Rng;
-use picomcp::Describe;
 use picomcp::json::{self, Base64};
+use picomcp::{Describe, Tools};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-#[derive(Describe, Deserialize)]
-#[expect(dead_code)]
+#[derive(Describe, Deserialize, Debug, PartialEq)]
 struct Arguments<'a> {
     #[schema(range = -3..7)]
     small: i8,
@@ -27,20 +26,57 @@ struct Arguments<'a> {
     pair: Option<[u8; 2]>,
 }
 
-#[derive(Describe, Deserialize)]
+#[derive(Describe, Deserialize, Debug, PartialEq)]
 #[serde(deny_unknown_fields)]
-#[expect(dead_code)]
 struct Step {
     on: bool,
     #[serde(default)]
     mode: Mode,
 }
 
-#[derive(Describe, Deserialize, Default)]
+#[derive(Describe, Deserialize, Default, Debug, PartialEq)]
 enum Mode {
     #[default]
     A,
     Ab,
+}
+
+/// The same arguments as a variant's own fields, which the derive reads without serde's help.
+#[derive(Tools)]
+enum Direct<'a> {
+    Run {
+        small: i8,
+        wide: Option<u32>,
+        ratio: Option<f32>,
+        precise: Option<f64>,
+        code: Option<&'a str>,
+        label: Option<heapless::String<4>>,
+        #[serde(default)]
+        steps: heapless::Vec<Step, 2>,
+        pair: Option<[u8; 2]>,
+    },
+}
+
+impl<'a> From<Direct<'a>> for Arguments<'a> {
+    #[rustfmt::skip]
+    fn from(Direct::Run { small, wide, ratio, precise, code, label, steps, pair }: Direct<'a>) -> Self {
+        Self { small, wide, ratio, precise, code, label, steps, pair }
+    }
+}
+
+/// `value` with `5.0` as `5`, which serde_json needs for an integer.
+fn plain(value: &Value) -> Value {
+    match value {
+        Value::Array(items) => items.iter().map(plain).collect(),
+        Value::Object(members) => members
+            .iter()
+            .map(|(name, value)| (name, plain(value)))
+            .collect(),
+        _ => match value.as_f64() {
+            Some(number) if number.fract() == 0.0 => json!(number as i64),
+            _ => value.clone(),
+        },
+    }
 }
 
 /// A value that mostly fits `schema`, and often lies just past one of its limits.
@@ -108,7 +144,7 @@ fn is_required(schema: &Value, name: &str) -> bool {
 }
 
 #[test]
-fn verdicts_match_and_whatever_is_accepted_deserializes() {
+fn verdicts_match_and_whatever_is_accepted_deserializes_as_in_serde_json() {
     let schema = emitted(Arguments::SCHEMA);
     jsonschema::meta::validate(&schema).unwrap();
     let oracle = jsonschema::validator_for(&schema).unwrap();
@@ -139,7 +175,15 @@ fn verdicts_match_and_whatever_is_accepted_deserializes() {
         );
         match verdict {
             Ok(()) => {
-                assert!(value.deserialize::<Arguments>().is_ok(), "{text}");
+                let plain = plain(&arguments);
+                let expected = Arguments::deserialize(&plain).ok();
+                assert!(expected.is_some(), "{text}");
+                assert_eq!(value.deserialize().ok(), expected, "{text}");
+                assert_eq!(
+                    Direct::parse("run", value).map(Into::into),
+                    expected,
+                    "{text}"
+                );
                 accepted += 1;
             }
             Err(violation) => assert!(violation.to_string().contains("expected "), "{text}"),

@@ -144,6 +144,44 @@ fn absent_and_null_fields_take_their_defaults() {
 }
 
 #[test]
+fn a_text_default_fills_every_type_that_is_a_string_on_the_wire() {
+    #[derive(Describe, Deserialize)]
+    struct Label(heapless::String<4>);
+    #[derive(Describe, Deserialize)]
+    struct Bias(Pull);
+    type Maybe = Option<Pull>;
+
+    #[derive(Tools)]
+    enum Set<'a> {
+        Go {
+            #[schema(default = "a\"")]
+            text: &'a str,
+            #[schema(default = "é")]
+            owned: String,
+            #[schema(default = "led")]
+            label: Label,
+            #[schema(default = "Up")]
+            bias: Bias,
+            #[schema(default = "Down")]
+            maybe: Maybe,
+            #[schema(default = "AQI=")]
+            key: Base64<2>,
+        },
+    }
+    let Set::Go {
+        text,
+        owned,
+        label,
+        bias,
+        maybe,
+        key,
+    } = Set::parse("go", parsed("{}")).unwrap();
+    assert_eq!((text, &*owned, &*label.0), ("a\"", "é", "led"));
+    assert_eq!((bias.0, maybe), (Pull::Up, Some(Pull::Down)));
+    assert_eq!(*key, [1, 2]);
+}
+
+#[test]
 fn unknown_tools_and_unreadable_arguments_are_none() {
     for (name, arguments) in [
         ("gpio", "{}"),

@@ -137,7 +137,8 @@ fn accepts<'v>(schema: &'v Schema<'v>, object: Value<'v>, finding: &mut Finding<
         next = index + 1;
         unseen = unseen.max(next);
         required = required.wrapping_sub(usize::from(property.required));
-        if !(property.nullable && value.is_null()) && !finding.descend(property.schema, value) {
+        let absent = property.nullable && value.is_null();
+        if !absent && !finding.descend(property.schema, value) {
             return false;
         }
     }

@@ -1,6 +1,0 @@
-#[derive(picomcp::Describe)]
-struct Letter {
-    letter: char,
-}
-
-fn main() {}
