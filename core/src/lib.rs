@@ -40,5 +40,8 @@ pub mod lifecycle;
 
 pub mod wire;
 
-pub mod server;
-pub use server::catalog::{Icon, Tool, Tools};
+mod server;
+pub use server::*;
+
+mod driver;
+pub use driver::{Duplex, asynch, blocking};

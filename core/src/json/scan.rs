@@ -106,7 +106,7 @@ impl<'a> Scanner<'a> {
 
     /// Scans a string from its opening quote, and returns where its decoded content lies.
     #[inline]
-    fn string(&mut self) -> Scan<Range<usize>> {
+    pub(crate) fn string(&mut self) -> Scan<Range<usize>> {
         let start = self.at + 1;
         let end = search::special(self.bytes, start);
         if self.bytes.get(end) == Some(&b'"') {

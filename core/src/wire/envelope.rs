@@ -53,6 +53,8 @@ pub(crate) struct Envelope {
     spans: [(u32, u32); MEMBERS],
     /// A member that stands twice, and whether that is inside `params`.
     pub(crate) duplicate: Option<(&'static str, bool)>,
+    /// Whether `id` stands twice.
+    pub(crate) id_is_ambiguous: bool,
 }
 
 impl Envelope {
@@ -91,6 +93,11 @@ impl Envelope {
             } else {
                 scanner.value(depth + 1)?
             };
+            // Only what follows shows that a number was not cut short.
+            let has_more = scanner.eat(b',');
+            if !has_more && !scanner.eat(b'}') {
+                return Err(ErrorKind::UnexpectedByte);
+            }
             if let Some((index, name)) = known
                 && let Some(slot) = self.spans.get_mut(first as usize + index)
             {
@@ -98,14 +105,11 @@ impl Envelope {
                     *slot = (span.start as u32, span.end as u32);
                 } else {
                     self.duplicate = Some((name, depth > 0));
+                    self.id_is_ambiguous |= first as usize + index == Member::Id as usize;
                 }
             }
-            if !scanner.eat(b',') {
-                return if scanner.eat(b'}') {
-                    Ok(())
-                } else {
-                    Err(ErrorKind::UnexpectedByte)
-                };
+            if !has_more {
+                return Ok(());
             }
         }
     }

@@ -54,6 +54,9 @@ mod tests {
             assert_eq!(by_word[..55 - gap], by_vector[..55 - gap]);
             assert_eq!(by_word[55..], by_vector[55..]);
         }
+        let mut line = *b"..rest";
+        word::move_down(&mut line, 2..6);
+        assert_eq!(&line[..4], b"rest");
         let mut short = [0; 2];
         assert_eq!(word::copy(&mut short, b"abc"), 2);
         assert_eq!(word::text(&short), Some("ab"));

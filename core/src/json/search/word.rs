@@ -69,3 +69,12 @@ pub(crate) fn copy(target: &mut [u8], source: &[u8]) -> usize {
 pub(crate) fn text(bytes: &[u8]) -> Option<&str> {
     str::from_utf8(bytes).ok()
 }
+
+/// Moves `span` to the front.
+pub(crate) fn move_down(bytes: &mut [u8], span: core::ops::Range<usize>) {
+    for (to, from) in span.enumerate() {
+        if let (Some(byte), Some(slot)) = (bytes.get(from).copied(), bytes.get_mut(to)) {
+            *slot = byte;
+        }
+    }
+}

@@ -1,8 +1,16 @@
-//! Tools as clients see them listed.
+//! Tools, and the methods that list and call them.
 
-use super::icon::{Icon, Icons};
-use crate::json::{Encode, Value, Writer};
+use super::label::{Label, label_setters};
+use super::page;
+use crate::json::{Encode, Kind, Value, Writer};
 use crate::schema::Schema;
+use crate::server::answer::call::write_text_result;
+use crate::server::builtin::Form;
+use crate::server::methods::WRONG_TYPE;
+use crate::server::peer::Tables;
+use crate::server::request::Request;
+use crate::server::turn::{Action, Routed};
+use crate::wire::envelope::Member;
 use crate::wire::Revision;
 
 /// A set of tools, each with its typed arguments. Derive it on an enum.
@@ -22,12 +30,9 @@ pub trait Tools {
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Tool<'a> {
-    pub(crate) name: &'a str,
-    title: &'a str,
-    description: &'a str,
+    label: Label<'a>,
     pub(crate) input: &'a Schema<'a>,
     pub(crate) output: Option<&'a Schema<'a>>,
-    icons: Icons<'a>,
     hints: [Option<bool>; 4],
 }
 
@@ -38,32 +43,19 @@ impl<'a> Tool<'a> {
     ///
     /// Some hosts reject names outside `[A-Za-z0-9_-]{1,64}`.
     pub const fn new(name: &'a str, input: &'a Schema<'a>) -> Self {
-        Self { name, title: "", description: "", input, output: None, icons: Icons::NONE, hints: [None; 4] }
+        Self { label: Label::new(name), input, output: None, hints: [None; 4] }
     }
 
     /// The name that calls use.
     pub const fn name(&self) -> &'a str {
-        self.name
+        self.label.name
     }
 
-    /// Sets the name that people see.
-    pub const fn title(self, title: &'a str) -> Self {
-        Self { title, ..self }
-    }
-
-    /// Sets what the model is told about the tool.
-    pub const fn description(self, description: &'a str) -> Self {
-        Self { description, ..self }
-    }
+    label_setters!(label);
 
     /// Promises a structured result that fits `output`, the schema of an object.
     pub const fn output(self, output: &'a Schema<'a>) -> Self {
         Self { output: Some(output), ..self }
-    }
-
-    /// Sets the icons.
-    pub const fn icons(self, icons: &'a [Icon<'a>]) -> Self {
-        Self { icons: Icons::new(icons), ..self }
     }
 
     /// Says whether the tool changes nothing.
@@ -91,19 +83,15 @@ impl<'a> Tool<'a> {
     }
 
     pub(crate) fn write(&self, w: &mut Writer<'_>, revision: Revision) {
-        w.raw(r#"{"name":"#);
-        w.string(self.name);
-        w.optional(r#","description":"#, self.description);
+        self.label.open(w, revision);
         w.raw(r#","inputSchema":"#);
         self.input.encode(w);
-        if revision.knows(Revision::V2025_06_18) {
-            w.optional(r#","title":"#, self.title);
-            if let Some(output) = self.output {
-                w.raw(r#","outputSchema":"#);
-                output.encode(w);
-            }
+        if let Some(output) = self.output
+            && revision.knows(Revision::V2025_06_18)
+        {
+            w.raw(r#","outputSchema":"#);
+            output.encode(w);
         }
-        self.icons.write(w, revision);
         let mut annotated = false;
         for (name, hint) in HINT_NAMES.iter().zip(&self.hints) {
             if let Some(hint) = hint
@@ -118,4 +106,37 @@ impl<'a> Tool<'a> {
         }
         w.raw(if annotated { "}}" } else { "}" });
     }
+}
+
+static UNKNOWN: Form = Form::bad_params("unknown tool: ");
+pub(crate) static TOO_DEEP: Form = Form::internal("a schema is nested too deeply: ");
+/// A tool's error rather than the protocol's, so that the model sees it and can try again.
+static BAD_ARGUMENT: Form =
+    Form::result(|builtin, _, w| write_text_result(w, &|w| builtin.write_detail(w), true));
+static LIST: Form = Form::result(|_, request, w| {
+    page::write(request, w, "tools", request.server.tools, Tool::write);
+});
+
+pub(crate) fn list<'a>(request: &Request<'a>, _: &mut Tables<'_>) -> Routed<'a> {
+    let tools = request.server.tools;
+    let fits = |tool: &Tool<'_>| tool.input.fits_encoder(1) && tool.output.is_none_or(|output| output.fits_encoder(1));
+    if let Some(tool) = tools.iter().find(|tool| !fits(tool)) {
+        return Err(TOO_DEEP.about(tool.name()));
+    }
+    page::check(request, tools.len())?;
+    Ok(Action::Send(LIST.plain()))
+}
+
+#[inline]
+pub(crate) fn call<'a>(request: &Request<'a>, _: &mut Tables<'_>) -> Routed<'a> {
+    let name = request.member(Member::Name).as_str().ok_or(WRONG_TYPE.about("name"))?;
+    let mut tools = request.server.tools.iter().enumerate();
+    let (entry, tool) = tools.find(|(_, tool)| tool.name() == name).ok_or(UNKNOWN.about(name))?;
+    let arguments = request.arguments();
+    if arguments.kind() != Kind::Object {
+        return Err(WRONG_TYPE.about("arguments"));
+    }
+    tool.input.validate(arguments).map_err(|violation| BAD_ARGUMENT.because(violation))?;
+    request.head.entry.set(Some(entry));
+    Ok(Action::Call)
 }

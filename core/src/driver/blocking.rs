@@ -1,0 +1,66 @@
+//! Serves over a blocking [`embedded_io`] stream. [`asynch`](crate::asynch) reads alike.
+//!
+//! ```
+//! use picomcp::blocking::Connection;
+//! use picomcp::{Buffers, Engine, Error, Server, Tools};
+//!
+//! #[derive(Tools)]
+//! enum Calculator {
+//!     /// Adds two integers.
+//!     Add { a: i32, b: i32 },
+//! }
+//!
+//! static SERVER: Server = Server::new("calculator", "1.0.0").tools(Calculator::LIST);
+//!
+//! fn run(uart: impl embedded_io::Read + embedded_io::Write) -> Result<(), Error> {
+//!     let buffers = Buffers { frame: &mut [0; 1024], output: &mut [0; 64], scratch: &mut [] };
+//!     Connection::new(uart, Engine::new(buffers)).serve::<Calculator>(&SERVER, |tool, reply| match tool {
+//!         Calculator::Add { a, b } => reply.send(i64::from(a) + i64::from(b)),
+//!     })
+//! }
+//! ```
+
+use super::prelude::*;
+use embedded_io::{Read, ReadReady, Write};
+
+connection!(, FnMut,);
+reply!(,);
+stream!(,);
+transmit!(,);
+
+impl<'b, Io: Read, T: Transport<'b>> Connection<'b, Io, T> {
+    /// Reads until [`next`](Self::next) has something to do. `false` at the end of the input.
+    ///
+    /// An announcement cannot interrupt a blocking read, so use [`poll`](Self::poll) where those
+    /// or deferred calls must go out while the client is silent.
+    #[inline]
+    pub fn wait(&mut self) -> Result<bool, Error> {
+        loop {
+            if let Some(is_ready) = self.engine.outcome_of_waiting() {
+                return Ok(is_ready);
+            }
+            self.read()?;
+        }
+    }
+
+    /// Reads what has arrived, and says whether [`next`](Self::next) has something to do.
+    /// It never blocks. [`Engine::has_ended`] tells of the end of the input.
+    pub fn poll(&mut self) -> Result<bool, Error>
+    where
+        Io: ReadReady,
+    {
+        while !self.engine.holds_input() && !self.engine.has_ended() {
+            match self.io.read_ready() {
+                Ok(true) => self.read()?,
+                Ok(false) => break,
+                Err(error) => self.engine.read(Err(error.kind()))?,
+            }
+        }
+        Ok(self.engine.is_ready())
+    }
+
+    fn read(&mut self) -> Result<(), Error> {
+        let outcome = self.io.read(self.engine.space().0);
+        self.engine.read(outcome.map_err(|error| error.kind()))
+    }
+}

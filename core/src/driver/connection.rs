@@ -1,0 +1,132 @@
+//! An engine together with its stream.
+
+macro_rules! connection {
+    ($($async:ident)?, $handler:ident, $($await:tt)*) => {
+        /// An [`Engine`] on the stream `Io`.
+        pub struct Connection<'b, Io, T: Transport<'b> = Lines<'b>> {
+            io: Io,
+            engine: Engine<'b, T>,
+        }
+
+        /// What the application has to do. A reply that is dropped unsent becomes error -32603.
+        #[non_exhaustive]
+        pub enum Event<'a, Io> {
+            /// A tool is called. Its arguments fit its schema.
+            Call(Reply<'a, kind::Call, Io>),
+            /// A resource is read, at a URI that the server lists or has a template for.
+            Read(Reply<'a, kind::Read, Io>),
+            /// The resources are [listed](Server::list_resources_on_request).
+            ListResources(Reply<'a, kind::ListResources, Io>),
+            /// A prompt is wanted. Its required arguments are there.
+            Prompt(Reply<'a, kind::Prompt, Io>),
+            /// An argument is to be [completed](Request::completing).
+            Complete(Reply<'a, kind::Complete, Io>),
+            /// A deferred call was cancelled, or its client has gone. Stop its work.
+            Cancelled(Ticket),
+            /// A deprecated feature was used for the first time on this engine. Show it to someone.
+            Deprecated(&'static Deprecation),
+        }
+
+        impl<'b, Io, T: Transport<'b>> Connection<'b, Io, T> {
+            /// Joins the two. [`Duplex`](crate::Duplex) makes one stream of a reader and a writer.
+            #[inline]
+            pub fn new(io: Io, engine: Engine<'b, T>) -> Self {
+                Self { io, engine }
+            }
+
+            /// The engine, to [reset](Engine::reset) it for instance.
+            #[inline]
+            pub fn engine(&mut self) -> &mut Engine<'b, T> {
+                &mut self.engine
+            }
+
+            /// The stream.
+            #[inline]
+            pub fn io(&mut self) -> &mut Io {
+                &mut self.io
+            }
+
+            /// Parts the two again.
+            pub fn into_parts(self) -> (Io, Engine<'b, T>) {
+                (self.io, self.engine)
+            }
+        }
+
+        impl<'b, Io: Write, T: Transport<'b>> Connection<'b, Io, T> {
+            /// Does one step, and returns what the application must do, if anything. It never reads.
+            ///
+            /// Lists, handshakes, refusals and notifications are written here, and give `None`.
+            #[inline]
+            pub $($async)? fn next<'a>(&'a mut self, server: &'a Server<'a>) -> Result<Option<Event<'a, Io>>, Error> {
+                let Turn { action, request, port } = self.engine.step(server);
+                let io = &mut self.io;
+                Ok(Some(match action {
+                    Action::Send(builtin) => {
+                        builtin.log();
+                        let frame = Frame { request: &request, members: &builtin };
+                        return transmit(io, port.outlet, frame, Some(port.debt))$($await)*.map(|()| None);
+                    }
+                    Action::Call => Event::Call(Reply::new(io, request, port)),
+                    Action::Read => Event::Read(Reply::new(io, request, port)),
+                    Action::ListResources => Event::ListResources(Reply::new(io, request, port)),
+                    Action::Prompt => Event::Prompt(Reply::new(io, request, port)),
+                    Action::Complete => Event::Complete(Reply::new(io, request, port)),
+                    Action::Cancelled(ticket) => Event::Cancelled(ticket),
+                    Action::Deprecated(feature) => Event::Deprecated(feature),
+                }))
+            }
+
+            /// The reply to a [deferred](Reply::defer) call, or `None` if it is answered or
+            /// cancelled. Dropping that reply unsent leaves the call deferred.
+            pub fn resume<'a>(&'a mut self, server: &'a Server<'a>, ticket: Ticket) -> Option<Reply<'a, kind::Call, Io>> {
+                let Turn { request, port, .. } = self.engine.resume(server, ticket)?;
+                Some(Reply::new(&mut self.io, request, port))
+            }
+
+            /// Sends all that is due, announcements included, and flushes the stream.
+            pub $($async)? fn flush(&mut self, server: &Server<'_>) -> Result<(), Error> {
+                self.engine.collect_changes();
+                loop {
+                    let is_last = !self.engine.has_duty();
+                    if let Turn { action: Action::Send(builtin), request, port } = self.engine.duty(server) {
+                        let frame = Frame { request: &request, members: &builtin };
+                        transmit(&mut self.io, port.outlet, frame, Some(port.debt))$($await)*?;
+                    }
+                    if is_last {
+                        return Ok(());
+                    }
+                }
+            }
+
+            /// Ends subscriptions gracefully, fails the calls that are still open, and flushes.
+            pub $($async)? fn close(&mut self, server: &Server<'_>) -> Result<(), Error> {
+                self.flush(server)$($await)*?;
+                self.engine.begin_closing();
+                self.flush(server)$($await)*
+            }
+        }
+
+        impl<'b, Io: Read + Write, T: Transport<'b>> Connection<'b, Io, T> {
+            /// Serves the tools of `S` until the input ends. For anything more, loop over
+            /// [`wait`](Self::wait) and [`next`](Self::next), and then [`close`](Self::close).
+            #[inline]
+            pub $($async)? fn serve<S: Tools>(
+                &mut self,
+                server: &Server<'_>,
+                mut handler: impl for<'a> $handler(S::Call<'a>, Reply<'a, kind::Call, Io>) -> Result<(), Error>,
+            ) -> Result<(), Error> {
+                loop {
+                    if !self.wait()$($await)*? && !self.engine.begin_closing() {
+                        return Ok(());
+                    }
+                    if let Some(Event::Call(reply)) = self.next(server)$($await)*? {
+                        match reply.request.parse::<S>() {
+                            Some(call) => handler(call, reply)$($await)*?,
+                            None => *reply.port.debt = Debt::owing(&UNHANDLED),
+                        }
+                    }
+                }
+            }
+        }
+    };
+}

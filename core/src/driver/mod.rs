@@ -1,0 +1,17 @@
+//! The engine on a stream. Each macro here is expanded twice: once blocking and once async.
+
+#[macro_use]
+mod connection;
+#[macro_use]
+mod reply;
+#[macro_use]
+mod stream;
+#[macro_use]
+mod transmit;
+
+pub mod asynch;
+pub mod blocking;
+mod duplex;
+mod prelude;
+
+pub use duplex::Duplex;

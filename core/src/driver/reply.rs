@@ -1,0 +1,67 @@
+//! The means to answer one request.
+
+macro_rules! reply {
+    ($($async:ident)?, $($await:tt)*) => {
+        /// The means to answer one request of the [kind] `K`.
+        #[must_use = "the client gets error -32603 unless this is sent or deferred"]
+        pub struct Reply<'a, K, Io> {
+            io: &'a mut Io,
+            request: Request<'a>,
+            port: Port<'a>,
+            kind: PhantomData<K>,
+        }
+
+        impl<'a, K, Io> Reply<'a, K, Io> {
+            #[inline]
+            fn new(io: &'a mut Io, request: Request<'a>, port: Port<'a>) -> Self {
+                Self { io, request, port, kind: PhantomData }
+            }
+
+            /// The request. What is read from it may be used in the answer.
+            #[inline]
+            pub fn request(&self) -> Request<'a> {
+                self.request
+            }
+        }
+
+        impl<K, Io: Write> Reply<'_, K, Io> {
+            /// Sends the answer. When this returns it has been flushed, unless the engine is
+            /// [batched](Engine::batched).
+            #[inline]
+            pub $($async)? fn send(self, answer: impl Answer<K>) -> Result<(), Error> {
+                let Port { outlet, debt, desk, .. } = self.port;
+                debt.begin_answer();
+                let prepared = answer.prepare(&self.request, desk);
+                let members: &dyn Members = match &prepared {
+                    Ok(members) => members,
+                    Err(refusal) => {
+                        refusal.log();
+                        refusal
+                    }
+                };
+                transmit(self.io, outlet, Frame { request: &self.request, members }, Some(debt))$($await)*
+            }
+
+            /// Sends [`Progress`](crate::Progress) ahead of the answer.
+            pub $($async)? fn notify(&mut self, notice: impl Notice) -> Result<(), Error> {
+                let Port { outlet, debt, desk, .. } = &mut self.port;
+                let Some(members) = notice.prepare(&self.request, desk.scratch, &mut debt.progress) else {
+                    return Ok(());
+                };
+                outlet.unsent().1.hold = false;
+                transmit(self.io, *outlet, Frame { request: &self.request, members: &members }, None)$($await)*
+            }
+        }
+
+        impl<Io> Reply<'_, kind::Call, Io> {
+            /// Leaves the call to be [resumed](Connection::resume) later, while others are served.
+            /// Its arguments are gone by then, so copy what the work needs.
+            ///
+            /// `None` if the engine's [table](Engine::calls) has no room. The client is told why.
+            #[must_use = "without its ticket, the call is never answered"]
+            pub fn defer(self) -> Option<Ticket> {
+                self.port.defer(&self.request)
+            }
+        }
+    };
+}

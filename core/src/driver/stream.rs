@@ -1,0 +1,105 @@
+//! Results that need not fit in memory.
+
+macro_rules! stream {
+    ($($async:ident)?, $($await:tt)*) => {
+        impl<'a, Io: Write> Reply<'a, kind::Call, Io> {
+            /// Begins a result of text.
+            pub $($async)? fn stream_text(self) -> Result<Stream<'a, Io>, Error> {
+                Stream::open(self, Medium::ToolText)$($await)*
+            }
+
+            /// Begins a result that is a picture's file.
+            pub $($async)? fn stream_image(self, mime_type: &str) -> Result<Stream<'a, Io>, Error> {
+                Stream::open(self, Medium::ToolMedia { is_audio: false, mime_type })$($await)*
+            }
+
+            /// Begins a result that is a sound's file.
+            pub $($async)? fn stream_audio(self, mime_type: &str) -> Result<Stream<'a, Io>, Error> {
+                Stream::open(self, Medium::ToolMedia { is_audio: true, mime_type })$($await)*
+            }
+        }
+
+        impl<'a, Io: Write> Reply<'a, kind::Read, Io> {
+            /// Begins the contents as text.
+            pub $($async)? fn stream_text(self) -> Result<Stream<'a, Io>, Error> {
+                Stream::open(self, Medium::ResourceText)$($await)*
+            }
+
+            /// Begins the contents as bytes.
+            pub $($async)? fn stream_blob(self) -> Result<Stream<'a, Io>, Error> {
+                Stream::open(self, Medium::ResourceBlob)$($await)*
+            }
+        }
+
+        /// An answer that is written a part at a time. One that is cut short never passes as whole.
+        #[must_use = "the client gets error -32603 unless this is finished"]
+        pub struct Stream<'a, Io> {
+            io: &'a mut Io,
+            request: Request<'a>,
+            outlet: &'a mut dyn Outlet,
+            debt: &'a mut Debt,
+            pen: Pen,
+        }
+
+        impl<'a, Io: Write> Stream<'a, Io> {
+            $($async)? fn open<K>(reply: Reply<'a, K, Io>, medium: Medium<'_>) -> Result<Self, Error> {
+                let Reply { io, request, port: Port { outlet, debt, .. }, .. } = reply;
+                debt.begin_answer();
+                let pen = Pen::new(medium, &request);
+                if let Health::Sound = pen.health {
+                    put(io, outlet, Piece::FIRST, &Pen::opening(medium, &request))$($await)*?;
+                }
+                Ok(Self { io, request, outlet, debt, pen })
+            }
+
+            /// Adds a part, which may end anywhere, even inside a character.
+            pub $($async)? fn write(&mut self, part: impl AsRef<[u8]>) -> Result<(), Error> {
+                if let Some((piece, health)) = self.pen.piece(part.as_ref()) {
+                    put(self.io, self.outlet, Piece::MIDDLE, &piece)$($await)*?;
+                    self.pen.health = health;
+                }
+                Ok(())
+            }
+
+            /// Ends the answer. Text that was not UTF-8 [fails](Self::fail) instead.
+            pub $($async)? fn finish(self) -> Result<(), Error> {
+                self.end(None)$($await)*
+            }
+
+            /// Adds all that `source` has, and finishes. If the source fails, so does the answer.
+            pub $($async)? fn finish_from(mut self, mut source: impl Read) -> Result<(), Error> {
+                let mut part = [0; 96];
+                while let Health::Sound = self.pen.health {
+                    match source.read(&mut part)$($await)*.map_err(|error| error.kind()) {
+                        Ok(0) => break,
+                        Ok(count) => self.write(part.get(..count).unwrap_or_default())$($await)*?,
+                        Err(ErrorKind::Interrupted) => {}
+                        Err(_) => return self.fail(SOURCE_FAILED)$($await)*,
+                    }
+                }
+                self.finish()$($await)*
+            }
+
+            /// Gives up. A tool's result ends with `reason` and `isError`. A resource's frame is
+            /// left unreadable, and error -32603 follows it.
+            pub $($async)? fn fail(self, reason: &str) -> Result<(), Error> {
+                self.end(Some(reason))$($await)*
+            }
+
+            $($async)? fn end(self, failure: Option<&str>) -> Result<(), Error> {
+                match self.pen.ending(&self.request, failure) {
+                    Ok(piece) => {
+                        put(self.io, self.outlet, Piece::LAST, &piece)$($await)*?;
+                        *self.debt = Debt::default();
+                        release(self.io, self.outlet)$($await)*
+                    }
+                    Err(error) => {
+                        error.log();
+                        let frame = Frame { request: &self.request, members: &error };
+                        transmit(self.io, self.outlet, frame, Some(self.debt))$($await)*
+                    }
+                }
+            }
+        }
+    };
+}

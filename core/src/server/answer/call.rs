@@ -1,0 +1,66 @@
+//! The results of tools, other than structured ones.
+
+use super::text::{Text, Words};
+use super::{Answer, Content, one_or_several};
+use crate::json::Writer;
+use crate::server::builtin::{Builtin, Form};
+use crate::server::frame::{Members, Purpose, members};
+use crate::server::kind::Call;
+use crate::server::request::Request;
+use crate::server::turn::Desk;
+
+static UNSTRUCTURED: Form = Form::internal("the tool has an outputSchema, but gave no structured result");
+
+pub(crate) const OPEN_TEXT: &str = r#""content":[{"type":"text","text":""#;
+
+pub(crate) fn write_text_result(w: &mut Writer<'_>, text: &dyn Fn(&mut Writer<'_>), is_error: bool) {
+    w.raw(OPEN_TEXT);
+    text(w);
+    w.raw(if is_error { r#""}],"isError":true"# } else { "\"}]" });
+}
+
+pub(super) fn text_result(words: impl Words, is_error: bool) -> TextResult<impl Words> {
+    TextResult { words, is_error }
+}
+
+pub(super) struct TextResult<W> {
+    words: W,
+    is_error: bool,
+}
+
+impl<W: Words> Members for TextResult<W> {
+    fn purpose(&self) -> Purpose {
+        Purpose::Result
+    }
+
+    fn write(&self, _: &Request<'_>, w: &mut Writer<'_>) {
+        write_text_result(w, &|w| self.words.write(w), self.is_error);
+    }
+}
+
+/// Refuses a success without structure from a tool that promised some.
+pub(super) fn allow_unstructured(request: &Request<'_>) -> Result<(), Builtin<'static>> {
+    match request.tool().and_then(|tool| tool.output) {
+        Some(_) => Err(UNSTRUCTURED.plain()),
+        None => Ok(()),
+    }
+}
+
+impl<T: Text> Answer<Call> for T {
+    #[inline]
+    fn prepare<'s>(&'s self, request: &Request<'s>, desk: Desk<'s>) -> Result<impl Members, Builtin<'s>> {
+        allow_unstructured(request)?;
+        Ok(text_result(self.words(desk.scratch)?, false))
+    }
+}
+
+one_or_several!(Content<'_>, Call, blocks);
+
+fn blocks<'s>(blocks: &'s [Content<'s>], request: &Request<'s>) -> Result<impl Members + use<'s>, Builtin<'s>> {
+    allow_unstructured(request)?;
+    Ok(members(Purpose::Result, |request, w| {
+        w.raw(r#""content":["#);
+        w.each(blocks, |w, block| block.write(w, request.revision()));
+        w.raw("]");
+    }))
+}

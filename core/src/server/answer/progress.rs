@@ -1,0 +1,63 @@
+//! Notifications about a request that is being answered.
+
+use crate::server::frame::{Members, Purpose, members};
+use crate::server::request::{Request, is_id};
+use crate::wire::Revision;
+use crate::wire::envelope::Member;
+
+/// What a reply can send before its answer. Only this crate implements it.
+pub trait Notice {
+    /// `None` if the client is not to get it. `progress` is what was last reported.
+    #[doc(hidden)]
+    fn prepare<'s>(&'s self, request: &Request<'s>, scratch: &'s mut [u8], progress: &mut Option<u32>) -> Option<impl Members>;
+}
+
+/// How far the work has come. It is sent only if the client asked, and if it has grown.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Progress<'a> {
+    done: u32,
+    total: Option<u32>,
+    message: &'a str,
+}
+
+impl<'a> Progress<'a> {
+    /// So much is done, in any unit.
+    pub const fn new(done: u32) -> Self {
+        Self { done, total: None, message: "" }
+    }
+
+    /// Says how much there is to do in all.
+    pub const fn total(self, total: u32) -> Self {
+        Self { total: Some(total), ..self }
+    }
+
+    /// Says what is happening.
+    pub const fn message(self, message: &'a str) -> Self {
+        Self { message, ..self }
+    }
+}
+
+impl Notice for Progress<'_> {
+    fn prepare<'s>(&'s self, request: &Request<'s>, _: &'s mut [u8], progress: &mut Option<u32>) -> Option<impl Members> {
+        let token = request.member(Member::ProgressToken);
+        if !is_id(token) || *progress >= Some(self.done) {
+            return None;
+        }
+        *progress = Some(self.done);
+        Some(members(Purpose::Notice, move |request, w| {
+            w.raw(r#""method":"notifications/progress","params":{"progressToken":"#);
+            w.value(token);
+            w.raw(r#","progress":"#);
+            w.unsigned(self.done.into());
+            if let Some(total) = self.total {
+                w.raw(r#","total":"#);
+                w.unsigned(total.into());
+            }
+            if request.revision().knows(Revision::V2025_03_26) {
+                w.optional(r#","message":"#, self.message);
+            }
+            w.raw("}");
+        }))
+    }
+}

@@ -1,0 +1,145 @@
+//! Calls that are answered later.
+
+use super::builtin::Form;
+use super::catalog::Server;
+use super::client::Client;
+use super::hub::{Feed, Hub, hash};
+use super::peer::Duty;
+use super::request::{Head, Request, same_id};
+use super::turn::{CLOSING, Debt, Standing};
+use crate::json::Value;
+use crate::wire::envelope::Member;
+use heapless::String;
+
+static FULL: Form = Form::internal("too many calls are in flight: try again when one has finished");
+static ID_TOO_LONG: Form = Form::bad_request("the id and progress token are too long to store for a deferred call");
+
+/// Names a [deferred](crate::blocking::Reply::defer) call. It may be sent to another task or thread.
+///
+/// No two calls of one [`Hub`] get the same ticket, so an old one never answers a new client.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Ticket([u32; 2]);
+
+/// Room for `CALLS` deferred calls on one link, each with `ID` bytes for its id and progress token
+/// together, as they are written in JSON.
+pub struct Calls<'h, const CALLS: usize, const ID: usize = 80> {
+    hub: &'h dyn Feed,
+    slots: [Slot<ID>; CALLS],
+}
+
+struct Slot<const ID: usize> {
+    /// The id and then the progress token.
+    text: String<ID>,
+    id_length: usize,
+    client: Client,
+    /// The hash of the tool's name, as its place in the list may change.
+    tool: u32,
+    debt: Debt,
+}
+
+impl<const ID: usize> Slot<ID> {
+    fn id(text: &str, length: usize) -> Value<'_> {
+        Value::scanned(text.get(..length).unwrap_or_default())
+    }
+}
+
+impl<'h, const CALLS: usize, const ID: usize> Calls<'h, CALLS, ID> {
+    /// An empty table, whose tickets come from `hub`.
+    pub const fn new<const CHANGES: usize, const WAITERS: usize>(hub: &'h Hub<CHANGES, WAITERS>) -> Self {
+        let slots = [const {
+            let debt = Debt { standing: Standing::Settled, progress: None };
+            Slot { text: String::new(), id_length: 0, client: Client::MODERN, tool: 0, debt }
+        }; CALLS];
+        Self { hub, slots }
+    }
+}
+
+/// [`Calls`] of any size.
+pub(crate) trait Ledger: Send {
+    fn defer(&mut self, request: &Request<'_>, progress: Option<u32>) -> Result<Ticket, &'static Form>;
+    /// Describes the call in `head`, and returns the text for it.
+    fn resume(&mut self, ticket: Ticket, head: &mut Head<'_>, server: &Server<'_>) -> Option<(&str, &mut Debt)>;
+    /// Cancels the call `id`, or all of them.
+    fn cancel(&mut self, id: Option<Value<'_>>);
+    fn has_cancelled(&self) -> bool;
+    fn take_cancelled(&mut self) -> Option<Ticket>;
+    fn in_flight(&self) -> usize;
+    fn close(&mut self);
+    fn has_duty(&self) -> bool;
+    fn duty(&mut self) -> Option<Duty<'_>>;
+}
+
+impl<const CALLS: usize, const ID: usize> Ledger for Calls<'_, CALLS, ID> {
+    fn defer(&mut self, request: &Request<'_>, progress: Option<u32>) -> Result<Ticket, &'static Form> {
+        let mut slots = self.slots.iter_mut();
+        let slot = slots.find(|slot| matches!(slot.debt.standing, Standing::Settled)).ok_or(&FULL)?;
+        slot.text.clear();
+        for part in [request.id(), request.member(Member::ProgressToken)] {
+            slot.text.push_str(part.source()).map_err(|_| &ID_TOO_LONG)?;
+        }
+        slot.id_length = request.id().source().len();
+        slot.client = request.head.client;
+        slot.client.abilities = Some(request.abilities());
+        slot.tool = hash(request.string(Member::Name));
+        let number = self.hub.next_ticket();
+        let ticket = Ticket([(number >> 32) as u32, number as u32]);
+        slot.debt = Debt { standing: Standing::Deferred(ticket), progress };
+        Ok(ticket)
+    }
+
+    fn resume(&mut self, ticket: Ticket, head: &mut Head<'_>, server: &Server<'_>) -> Option<(&str, &mut Debt)> {
+        let mut slots = self.slots.iter_mut();
+        let slot = slots.find(|slot| matches!(slot.debt.standing, Standing::Deferred(held) if held == ticket))?;
+        head.only_id(slot.id_length);
+        head.envelope.set(Member::ProgressToken, slot.id_length..slot.text.len());
+        head.client = slot.client;
+        head.entry.set(server.tools.iter().position(|tool| hash(tool.name()) == slot.tool));
+        Some((&slot.text, &mut slot.debt))
+    }
+
+    fn cancel(&mut self, id: Option<Value<'_>>) {
+        for slot in &mut self.slots {
+            if id.is_none_or(|id| same_id(id, Slot::<ID>::id(&slot.text, slot.id_length))) {
+                slot.debt.standing = match slot.debt.standing {
+                    Standing::Deferred(ticket) | Standing::Cancelled(ticket) => Standing::Cancelled(ticket),
+                    Standing::Settled | Standing::Owed(_) => Standing::Settled,
+                };
+            }
+        }
+    }
+
+    fn has_cancelled(&self) -> bool {
+        self.slots.iter().any(|slot| matches!(slot.debt.standing, Standing::Cancelled(_)))
+    }
+
+    fn take_cancelled(&mut self) -> Option<Ticket> {
+        self.slots.iter_mut().find_map(|slot| {
+            let Standing::Cancelled(ticket) = slot.debt.standing else { return None };
+            slot.debt.standing = Standing::Settled;
+            Some(ticket)
+        })
+    }
+
+    fn in_flight(&self) -> usize {
+        self.slots.iter().filter(|slot| matches!(slot.debt.standing, Standing::Deferred(_))).count()
+    }
+
+    fn close(&mut self) {
+        for slot in &mut self.slots {
+            if let Standing::Deferred(_) = slot.debt.standing {
+                slot.debt = Debt::owing(&CLOSING);
+            }
+        }
+    }
+
+    fn has_duty(&self) -> bool {
+        self.slots.iter().any(|slot| slot.debt.owed().is_some())
+    }
+
+    fn duty(&mut self) -> Option<Duty<'_>> {
+        self.slots.iter_mut().find_map(|slot| {
+            Some((Slot::<ID>::id(&slot.text, slot.id_length), slot.debt.owed()?.plain(), &mut slot.debt))
+        })
+    }
+}

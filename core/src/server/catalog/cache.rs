@@ -1,0 +1,36 @@
+//! How long a client may keep a result.
+
+use crate::json::Writer;
+use crate::server::request::Request;
+
+/// A hint on how long, and by whom, a result may be kept. Only 2026-07-28 has these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Cache {
+    ttl_ms: u32,
+    public: bool,
+}
+
+impl Cache {
+    /// Stale at once. This is the default.
+    pub const NONE: Self = Self::private(0);
+
+    /// Fresh for `ttl_ms` milliseconds, for the caller alone.
+    pub const fn private(ttl_ms: u32) -> Self {
+        Self { ttl_ms, public: false }
+    }
+
+    /// Fresh for `ttl_ms` milliseconds, and a proxy may hand it to anyone.
+    pub const fn public(ttl_ms: u32) -> Self {
+        Self { ttl_ms, public: true }
+    }
+
+    pub(crate) fn write(&self, request: &Request<'_>, w: &mut Writer<'_>) {
+        if !request.is_legacy() {
+            w.raw(r#","ttlMs":"#);
+            w.unsigned(self.ttl_ms.into());
+            w.raw(r#","cacheScope":"#);
+            w.string(if self.public { "public" } else { "private" });
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! What is known of the client that sent a request.
+
+use crate::json::Value;
+use crate::wire::Revision;
+
+/// Something that a client may declare it can do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Capability {
+    /// Show its user a form.
+    Form = FORM as isize,
+    /// Send its user to a URL.
+    Url = URL as isize,
+    /// List its roots.
+    #[cfg(feature = "deprecated-roots")]
+    #[deprecated(note = "Roots is deprecated (earliest removal 2027-07-28): pass directories or files via tool parameters, resource URIs or server configuration")]
+    Roots = ROOTS as isize,
+    /// Sample its model.
+    #[cfg(feature = "deprecated-sampling")]
+    #[deprecated(note = "Sampling is deprecated (earliest removal 2027-07-28): integrate directly with LLM provider APIs")]
+    Sampling = SAMPLING as isize,
+}
+
+/// A set of the capabilities below.
+pub(crate) type Abilities = u8;
+
+pub(crate) const FORM: Abilities = 1;
+pub(crate) const URL: Abilities = 2;
+pub(crate) const ROOTS: Abilities = 4;
+pub(crate) const SAMPLING: Abilities = 8;
+pub(crate) const SAMPLING_TOOLS: Abilities = 16;
+pub(crate) const SAMPLING_CONTEXT: Abilities = 32;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Client {
+    pub(crate) revision: Revision,
+    /// `None` while they are still in the request's `_meta`, where few handlers will need them.
+    pub(crate) abilities: Option<Abilities>,
+    #[cfg(feature = "deprecated-logging")]
+    #[allow(deprecated)]
+    pub(crate) log_level: Option<crate::wire::LoggingLevel>,
+}
+
+impl Client {
+    pub(crate) const MODERN: Self = Self::new(Revision::V2026_07_28, None);
+
+    pub(crate) const fn new(revision: Revision, abilities: Option<Abilities>) -> Self {
+        Self {
+            revision,
+            abilities,
+            #[cfg(feature = "deprecated-logging")]
+            log_level: None,
+        }
+    }
+}
+
+/// Reads a `ClientCapabilities` object.
+pub(crate) fn abilities(declared: Value<'_>, revision: Revision) -> Abilities {
+    let mut found = 0;
+    let if_has = |object: Value<'_>, name, ability| {
+        object.get(name).and_then(Value::as_object).map_or(0, |_| ability)
+    };
+    let detailed = revision.knows(Revision::V2025_11_25);
+    if revision.knows(Revision::V2025_06_18)
+        && let Some(modes) = declared.get("elicitation")
+        && !modes.is_null()
+    {
+        let url = if detailed { if_has(modes, "url", URL) } else { 0 };
+        // A client that names no mode has forms.
+        found |= url | if url == 0 { FORM } else { if_has(modes, "form", FORM) };
+    }
+    if cfg!(feature = "deprecated-roots") {
+        found |= if_has(declared, "roots", ROOTS);
+    }
+    if cfg!(feature = "deprecated-sampling")
+        && let Some(sampling) = declared.get("sampling")
+        && !sampling.is_null()
+    {
+        found |= SAMPLING;
+        found |= if detailed {
+            if_has(sampling, "tools", SAMPLING_TOOLS) | if_has(sampling, "context", SAMPLING_CONTEXT)
+        } else {
+            SAMPLING_CONTEXT
+        };
+    }
+    found
+}

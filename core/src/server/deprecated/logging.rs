@@ -1,0 +1,110 @@
+//! Logging.
+
+use super::note_use;
+use crate::json::{self, Value, Writer};
+use crate::lifecycle::LOGGING;
+use crate::server::answer::structured::serialize;
+use crate::server::answer::text::Words;
+use crate::server::builtin::Builtin;
+use crate::server::frame::{Members, Purpose, members};
+use crate::server::methods::WRONG_TYPE;
+use crate::wire::LoggingLevel;
+use crate::{Notice, Request, Server, Structured, Text};
+use serde::Serialize;
+
+/// A log message about a request, as a [`Notice`]: any [`Text`], or [`Structured`] data.
+///
+/// It is sent only if the client asked for its level. One that does not fit in the scratch buffer
+/// is replaced by a text that says so.
+#[deprecated(
+    note = "Logging is deprecated (earliest removal 2027-07-28): log to stderr on stdio, and use OpenTelemetry for observability"
+)]
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Log<'a, D> {
+    level: LoggingLevel,
+    logger: &'a str,
+    data: D,
+}
+
+impl<'a, D> Log<'a, D> {
+    /// A message of that severity.
+    pub const fn new(level: LoggingLevel, data: D) -> Self {
+        Self { level, logger: "", data }
+    }
+
+    /// Names the part of the server that logs it.
+    pub const fn logger(mut self, logger: &'a str) -> Self {
+        self.logger = logger;
+        self
+    }
+
+    fn is_wanted(&self, request: &Request<'_>) -> bool {
+        note_use(request, &LOGGING);
+        request.head.client.log_level.is_some_and(|least| self.level >= least)
+    }
+
+    fn message<T>(&self, data: Result<T, Builtin<'static>>, write: impl Fn(&T, &mut Writer<'_>)) -> impl Members {
+        members(Purpose::Notice, move |_, w| {
+            w.optional(r#""method":"notifications/message","params":{"level":"#, self.level.as_str());
+            w.optional(r#","logger":"#, self.logger);
+            w.raw(r#","data":"#);
+            match &data {
+                Ok(data) => write(data, w),
+                Err(error) => {
+                    w.raw("\"");
+                    error.write_message(w);
+                }
+            }
+            w.raw("}");
+        })
+    }
+}
+
+impl<T: Text> Notice for Log<'_, T> {
+    fn prepare<'s>(&'s self, request: &Request<'s>, scratch: &'s mut [u8], _: &mut Option<u32>) -> Option<impl Members> {
+        self.is_wanted(request).then_some(())?;
+        Some(self.message(self.data.words(scratch), |words, w| {
+            w.raw("\"");
+            words.write(w);
+            w.raw("\"");
+        }))
+    }
+}
+
+impl<T: Serialize> Notice for Log<'_, Structured<T>> {
+    fn prepare<'s>(&'s self, request: &Request<'s>, scratch: &'s mut [u8], _: &mut Option<u32>) -> Option<impl Members> {
+        self.is_wanted(request).then_some(())?;
+        let data = serialize(&|scratch| json::to_slice(&self.data.0, scratch), scratch);
+        Some(self.message(data, |json, w| w.bytes(json)))
+    }
+}
+
+impl Server<'_> {
+    /// Sets the level of legacy clients that have not set one, or cannot, as over HTTP. The default
+    /// is `Info`.
+    #[deprecated(
+        note = "Logging is deprecated (earliest removal 2027-07-28): log to stderr on stdio, and use OpenTelemetry for observability"
+    )]
+    pub const fn log_level(mut self, level: LoggingLevel) -> Self {
+        self.log_level = level;
+        self
+    }
+}
+
+pub(crate) fn level(name: Value<'_>) -> Result<LoggingLevel, Builtin<'static>> {
+    name.as_str().and_then(LoggingLevel::from_name).ok_or(WRONG_TYPE.about("the log level, from debug to emergency"))
+}
+
+#[cfg(feature = "legacy")]
+pub(crate) fn set_level<'a>(
+    request: &Request<'a>,
+    tables: &mut crate::server::peer::Tables<'_>,
+) -> crate::server::turn::Routed<'a> {
+    note_use(request, &LOGGING);
+    let level = level(request.params().get("level").unwrap_or(Value::NULL))?;
+    if let Some(client) = tables.session {
+        client.log_level = Some(level);
+    }
+    Ok(crate::server::turn::Action::Send(crate::server::builtin::EMPTY_RESULT.plain()))
+}

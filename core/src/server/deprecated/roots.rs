@@ -1,0 +1,39 @@
+//! Roots.
+
+use super::note_use;
+use crate::lifecycle::ROOTS;
+use crate::server::client;
+use crate::server::input::elicited::INVALID;
+use crate::server::input::question::{Subject, Topic};
+use crate::wire::ListRootsResult;
+use crate::{Question, Request};
+
+static TOPIC: Topic = Topic {
+    method: "roots/list",
+    write: |_, _, _, w| w.raw("{}"),
+    check: |question, request, response| {
+        note_use(request, &ROOTS);
+        response.map(ListRootsResult::parse).transpose().map(drop).map_err(|_| INVALID.about(question.key))
+    },
+};
+
+#[deprecated(
+    note = "Roots is deprecated (earliest removal 2027-07-28): pass directories or files via tool parameters, resource URIs or server configuration"
+)]
+impl<'a> Question<'a> {
+    /// Asks where the server may work. Read it with [`Request::roots`].
+    pub const fn roots(key: &'a str) -> Self {
+        Self { key, needs: client::ROOTS, topic: &TOPIC, message: "", subject: Subject::Text("") }
+    }
+}
+
+#[deprecated(
+    note = "Roots is deprecated (earliest removal 2027-07-28): pass directories or files via tool parameters, resource URIs or server configuration"
+)]
+impl<'a> Request<'a> {
+    /// The response to [`Question::roots`], unless it is missing or invalid.
+    pub fn roots(&self, key: &str) -> Option<ListRootsResult<'a>> {
+        note_use(self, &ROOTS);
+        ListRootsResult::parse(self.response(key)?).ok()
+    }
+}

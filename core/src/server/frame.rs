@@ -1,0 +1,108 @@
+//! The JSON-RPC wrapping of what the server sends.
+
+use super::request::Request;
+use crate::json::{Encode, Writer};
+use crate::wire::ErrorCode;
+
+/// What is being sent, which decides what [`Members::write`] must write.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// The members of a result.
+    Result,
+    /// The members of a result that asks for input.
+    InputRequired,
+    /// More members of the `_meta` of an otherwise empty result.
+    Farewell,
+    /// The rest of an error, from inside its message.
+    Error(ErrorCode),
+    /// The members of a notification or a request.
+    Notice,
+    /// No frame: what came in needs no reply.
+    Accepted,
+    /// No frame: only what is already waiting is sent.
+    Flush,
+}
+
+impl Purpose {
+    pub(crate) fn is_frame(self) -> bool {
+        !matches!(self, Self::Accepted | Self::Flush)
+    }
+}
+
+pub trait Members {
+    fn purpose(&self) -> Purpose;
+    fn write(&self, request: &Request<'_>, w: &mut Writer<'_>);
+}
+
+impl<A: Members, B: Members> Members for Result<A, B> {
+    fn purpose(&self) -> Purpose {
+        self.as_ref().map_or_else(B::purpose, A::purpose)
+    }
+
+    fn write(&self, request: &Request<'_>, w: &mut Writer<'_>) {
+        match self {
+            Ok(members) => members.write(request, w),
+            Err(members) => members.write(request, w),
+        }
+    }
+}
+
+/// Members that a closure writes.
+pub(crate) struct Written<F>(Purpose, F);
+
+pub(crate) fn members<F: Fn(&Request<'_>, &mut Writer<'_>)>(purpose: Purpose, write: F) -> Written<F> {
+    Written(purpose, write)
+}
+
+impl<F: Fn(&Request<'_>, &mut Writer<'_>)> Members for Written<F> {
+    fn purpose(&self) -> Purpose {
+        self.0
+    }
+
+    fn write(&self, request: &Request<'_>, w: &mut Writer<'_>) {
+        (self.1)(request, w);
+    }
+}
+
+/// A whole frame but for its closing brace.
+pub(crate) struct Frame<'a> {
+    pub(crate) request: &'a Request<'a>,
+    pub(crate) members: &'a dyn Members,
+}
+
+impl Encode for Frame<'_> {
+    fn encode(&self, w: &mut Writer<'_>) {
+        let purpose = self.members.purpose();
+        open(self.request, purpose, w);
+        self.members.write(self.request, w);
+        if purpose != Purpose::Notice {
+            w.raw("}");
+        }
+    }
+}
+
+/// Writes a frame up to where its members begin.
+pub(crate) fn open(request: &Request<'_>, purpose: Purpose, w: &mut Writer<'_>) {
+    w.raw(r#"{"jsonrpc":"2.0","#);
+    if purpose == Purpose::Notice {
+        return;
+    }
+    if !request.id().is_null() {
+        w.raw(r#""id":"#);
+        w.value(request.id());
+        w.raw(",");
+    }
+    if let Purpose::Error(code) = purpose {
+        w.raw(r#""error":{"code":"#);
+        w.integer(code.0.into());
+        return w.raw(r#","message":""#);
+    }
+    w.raw(r#""result":{"#);
+    if !request.is_legacy() {
+        w.raw(r#""resultType":""#);
+        w.raw(if purpose == Purpose::InputRequired { "input_required" } else { "complete" });
+        w.raw(r#"","_meta":{"io.modelcontextprotocol/serverInfo":"#);
+        request.server.write_identity(w, request.revision());
+        w.raw(if purpose == Purpose::Farewell { "," } else { "}," });
+    }
+}

@@ -1,0 +1,180 @@
+//! The request that a handler is answering.
+
+use super::catalog::{Server, Tool, Tools};
+use super::client::{self, Abilities, Capability, Client};
+use crate::json::Value;
+use crate::wire::Revision;
+use crate::wire::envelope::{Envelope, Member};
+use core::cell::Cell;
+use core::fmt;
+
+/// What the engine knows about the request in hand, apart from its text.
+pub(crate) struct Head<'b> {
+    pub(crate) envelope: Envelope,
+    pub(crate) client: Client,
+    pub(crate) principal: &'b str,
+    /// Whether this client can be told of changes.
+    pub(crate) announces: bool,
+    /// Whether it is a legacy client on a transport that has no sessions.
+    pub(crate) is_stateless: bool,
+    /// The place in the server's lists of the tool, resource or prompt that the request names.
+    pub(crate) entry: Cell<Option<usize>>,
+    /// One bit for each of `lifecycle::COMPILED_IN` that has been used.
+    pub(crate) deprecated_used: Cell<u8>,
+}
+
+impl Head<'_> {
+    /// Describes a text that begins with an id of that length.
+    pub(crate) fn only_id(&mut self, length: usize) {
+        self.envelope = Envelope::default();
+        self.envelope.set(Member::Id, 0..length);
+    }
+}
+
+/// A request and who sent it, borrowed from the frame buffer.
+///
+/// That of a [resumed](crate::blocking::Connection::resume) call has no parameters any more.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub(crate) text: &'a str,
+    pub(crate) head: &'a Head<'a>,
+    pub(crate) server: &'a Server<'a>,
+}
+
+impl<'a> Request<'a> {
+    /// The call as one of the tools in `T`, or `None` if it is for another set.
+    #[inline]
+    pub fn parse<T: Tools>(&self) -> Option<T::Call<'a>> {
+        T::parse(self.member(Member::Name).as_str()?, self.arguments())
+    }
+
+    /// The name of the tool or prompt, or of the resource or template that the URI matched.
+    pub fn name(&self) -> &'a str {
+        match self.head.entry.get() {
+            Some(entry) => match self.method() {
+                "resources/read" => self.readable().map_or("", |found| found.label.name),
+                "completion/complete" => self.server.completable_name(entry),
+                "prompts/get" => self.string(Member::Name),
+                _ => self.tool().map_or("", Tool::name),
+            },
+            None => "",
+        }
+    }
+
+    /// The arguments of a tool or prompt: an object, empty if the client sent none.
+    #[inline]
+    pub fn arguments(&self) -> Value<'a> {
+        let arguments = self.member(Member::Arguments);
+        if arguments.is_null() { Value::EMPTY_OBJECT } else { arguments }
+    }
+
+    /// The argument `name` if it is a string, as those of prompts are. For a completion, that is
+    /// an argument that the user has already chosen.
+    pub fn argument(&self, name: &str) -> Option<&'a str> {
+        let arguments = match self.method() {
+            "completion/complete" => self.params().get("context")?.get("arguments")?,
+            _ => self.arguments(),
+        };
+        arguments.get(name)?.as_str()
+    }
+
+    /// The URI of the resource to read.
+    pub fn uri(&self) -> &'a str {
+        self.string(Member::Uri)
+    }
+
+    /// The client's revision. Use [`Revision::is_legacy`] for its era.
+    #[inline]
+    pub fn revision(&self) -> Revision {
+        self.head.client.revision
+    }
+
+    /// Whether the client declared `capability`.
+    pub fn client_can(&self, capability: Capability) -> bool {
+        self.abilities() & capability as Abilities != 0
+    }
+
+    /// Who the application says is at the other end, or `""`. See [`Engine::set_principal`](crate::Engine::set_principal).
+    pub fn principal(&self) -> &'a str {
+        self.head.principal
+    }
+
+    /// The member `key` of the request's `_meta`, such as `traceparent`.
+    pub fn meta(&self, key: &str) -> Option<Value<'a>> {
+        self.member(Member::Meta).get(key)
+    }
+
+    /// All of the request's parameters, or `null`.
+    pub fn params(&self) -> Value<'a> {
+        self.member(Member::Params)
+    }
+
+    /// The request's id: a string or an integer.
+    #[inline]
+    pub fn id(&self) -> Value<'a> {
+        self.member(Member::Id)
+    }
+
+    /// The tool that a `tools/call` names.
+    #[inline]
+    pub(crate) fn tool(&self) -> Option<&'a Tool<'a>> {
+        self.server.tools.get(self.head.entry.get()?)
+    }
+
+    pub(crate) fn method(&self) -> &'a str {
+        self.string(Member::Method)
+    }
+
+    #[inline]
+    pub(crate) fn member(&self, member: Member) -> Value<'a> {
+        self.head.envelope.get(self.text, member)
+    }
+
+    /// The member's text, or `""` if it is not a string.
+    #[inline]
+    pub(crate) fn string(&self, member: Member) -> &'a str {
+        self.member(member).as_str().unwrap_or_default()
+    }
+
+    #[inline]
+    pub(crate) fn is_legacy(&self) -> bool {
+        !self.revision().knows(Revision::V2026_07_28)
+    }
+
+    pub(crate) fn abilities(&self) -> Abilities {
+        let declared = || client::abilities(self.member(Member::Capabilities), self.revision());
+        self.head.client.abilities.unwrap_or_else(declared)
+    }
+}
+
+impl fmt::Debug for Request<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Request");
+        fields.field("id", &self.id()).field("method", &self.method());
+        fields.field("params", &self.params()).finish_non_exhaustive()
+    }
+}
+
+#[cfg(feature = "defmt")]
+impl defmt::Format for Request<'_> {
+    fn format(&self, f: defmt::Formatter<'_>) {
+        defmt::write!(f, "Request {} {=str}", self.id(), self.method());
+    }
+}
+
+/// Whether `value` can be an id or a progress token: a string or an integer of any size.
+#[inline]
+pub(crate) fn is_id(value: Value<'_>) -> bool {
+    match value.as_number() {
+        Some(number) => number.as_str().bytes().all(|byte| byte.is_ascii_digit() || byte == b'-') || number.magnitude().is_some(),
+        None => value.as_str().is_some(),
+    }
+}
+
+/// Whether two ids name the same request, however each was spelt.
+pub(crate) fn same_id(a: Value<'_>, b: Value<'_>) -> bool {
+    match (a.as_number(), b.as_number()) {
+        (Some(a), Some(b)) => a.as_str() == b.as_str() || a.to_i64().is_some_and(|a| Some(a) == b.to_i64()),
+        _ => a.as_str().is_some_and(|a| Some(a) == b.as_str()),
+    }
+}

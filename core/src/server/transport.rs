@@ -1,0 +1,88 @@
+//! What the engine needs of a transport. Neither half does any I/O.
+
+use super::builtin::Builtin;
+use super::frame::Purpose;
+use super::catalog::Server;
+use crate::wire::envelope::Envelope;
+use crate::json::{Encode, Writer};
+use crate::wire::Revision;
+
+/// A way to carry frames in a byte stream: [`Lines`](crate::Lines) or HTTP.
+pub trait Transport<'b>: Intake<'b> {}
+
+/// Turns bytes into frames.
+pub trait Intake<'b> {
+    type Framing: Framing;
+
+    /// Where the next bytes go. Never empty, and asked for only while nothing is ready.
+    fn space(&mut self) -> &mut [u8];
+    fn received(&mut self, count: usize);
+    /// Some bytes went missing at this point of the stream.
+    fn lost(&mut self);
+    fn end(&mut self);
+    /// Whether [`take`](Self::take) has anything.
+    fn is_ready(&self, framing: &Self::Framing) -> bool;
+    /// Whether nothing more will become ready.
+    fn is_over(&self, framing: &Self::Framing) -> bool;
+    fn take(&mut self, framing: &mut Self::Framing) -> Arrival<'_>;
+    /// The bytes that were taken last. They stay until `space` is called.
+    fn taken(&self) -> &[u8];
+    fn reset(&mut self);
+
+    /// Who sent what is ready, if the transport knows.
+    fn principal(&self) -> Option<&'b str> {
+        None
+    }
+}
+
+pub enum Arrival<'a> {
+    /// Nothing for the engine, though the transport may have something to write.
+    Nothing,
+    Frame {
+        bytes: &'a mut [u8],
+        /// Whether another frame is waiting behind this one.
+        more: bool,
+        gate: Option<&'a dyn Gate>,
+    },
+    /// A frame that is refused unread, and an object that holds its id.
+    Refused { remnant: &'a mut [u8], refusal: Builtin<'static> },
+    /// The client has gone, which cancels its requests.
+    Hangup,
+}
+
+/// What a transport that has no sessions knows about one request.
+pub trait Gate {
+    /// Checks the request, and returns its revision if that is a legacy one.
+    fn admit<'a>(&self, text: &'a str, envelope: &Envelope, server: &'a Server<'a>) -> Result<Option<Revision>, Builtin<'a>>;
+}
+
+/// A frame, or part of a streamed one.
+#[derive(Clone, Copy)]
+pub struct Piece {
+    pub purpose: Purpose,
+    pub first: bool,
+    pub last: bool,
+}
+
+impl Piece {
+    pub(crate) const FIRST: Self = Self { purpose: Purpose::Result, first: true, last: false };
+    pub(crate) const MIDDLE: Self = Self { first: false, ..Self::FIRST };
+    pub(crate) const LAST: Self = Self { last: true, ..Self::MIDDLE };
+
+    #[inline]
+    pub(crate) fn whole(purpose: Purpose) -> Self {
+        Self { purpose, first: true, last: true }
+    }
+}
+
+/// Turns frames into bytes.
+pub trait Framing {
+    /// If the frame before was left unfinished, this is where it is given up.
+    fn begin(&mut self, piece: Piece, body: &dyn Encode);
+    /// Writes `body` and what surrounds it. A last piece's closing brace is left to the framing,
+    /// so that a frame can be read as whole only once all of it has been written.
+    fn wrap(&self, piece: Piece, body: &dyn Encode, w: &mut Writer<'_>);
+    fn finish(&mut self, piece: Piece);
+    /// Starts over. `cut` says that bytes were dropped unsent.
+    fn reset(&mut self, cut: bool);
+}
