@@ -55,7 +55,9 @@ impl<'b, Io: Read, T: Transport<'b>> Connection<'b, Io, T> {
                 })
                 .await
             };
-            let Some(outcome) = outcome else { return Ok(true) };
+            let Some(outcome) = outcome else {
+                return Ok(true);
+            };
             self.engine.read(outcome.map_err(|error| error.kind()))?;
         }
     }

@@ -8,6 +8,8 @@ pub(super) use crate::server::frame::{Frame, Members};
 pub(super) use crate::server::output::Outlet;
 pub(super) use crate::server::transport::Piece;
 pub(super) use crate::server::turn::{Action, Debt, Port, Turn, UNHANDLED};
-pub(super) use crate::{Answer, Engine, Error, Lines, Notice, Request, Server, Ticket, Tools, Transport, kind};
+pub(super) use crate::{
+    Answer, Engine, Error, Lines, Notice, Request, Server, Ticket, Tools, Transport, kind,
+};
 pub(super) use core::marker::PhantomData;
 pub(super) use embedded_io::{Error as _, ErrorKind};

@@ -262,20 +262,20 @@ impl Given<Node> {
 
 /// Passes on a tool that is fit to be listed.
 pub const fn checked(tool: Tool<'static>) -> Tool<'static> {
-    let mut portable = matches!(tool.name.len(), 1..=64);
-    const_for!(byte in tool.name.as_bytes() => {
+    let mut portable = matches!(tool.name().len(), 1..=64);
+    const_for!(byte in tool.name().as_bytes() => {
         portable &= byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
     });
     if !portable {
         fail(&[
             "some hosts reject the tool name `",
-            tool.name,
+            tool.name(),
             "`: set `#[tool(name = \"..\")]` to 1 to 64 of A-Z, a-z, 0-9, `_` and `-`",
         ]);
     }
-    require(tool.name, "the arguments", tool.input.check());
+    require(tool.name(), "the arguments", tool.input.check());
     if let Some(output) = tool.output {
-        require(tool.name, "the output", output.check_root());
+        require(tool.name(), "the output", output.check_root());
     }
     tool
 }
@@ -307,8 +307,8 @@ pub const fn join<const N: usize>(sets: &[&[Tool<'static>]]) -> [Tool<'static>; 
     });
     const_for!(tool, later in &all => {
         const_for!(other in later => {
-            if same(tool.name.as_bytes(), other.name.as_bytes()) {
-                fail(&["two tools are named `", tool.name, "`: give one another name with `#[tool(name = \"..\")]`"]);
+            if same(tool.name().as_bytes(), other.name().as_bytes()) {
+                fail(&["two tools are named `", tool.name(), "`: give one another name with `#[tool(name = \"..\")]`"]);
             }
         });
     });

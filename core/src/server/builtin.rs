@@ -36,7 +36,11 @@ pub(crate) static EMPTY_RESULT: Form = Form::result(|_, _, _| {});
 
 impl Form {
     pub(crate) const fn new(purpose: Purpose, text: &'static str, write: Write) -> Self {
-        Self { purpose, text, write }
+        Self {
+            purpose,
+            text,
+            write,
+        }
     }
 
     pub(crate) const fn result(write: Write) -> Self {
@@ -45,7 +49,9 @@ impl Form {
 
     /// An error with no `data`. Its `text` must need no escapes.
     pub(crate) const fn error(code: ErrorCode, text: &'static str) -> Self {
-        Self::new(Purpose::Error(code), text, |builtin, _, w| builtin.write_message(w))
+        Self::new(Purpose::Error(code), text, |builtin, _, w| {
+            builtin.write_message(w)
+        })
     }
 
     pub(crate) const fn bad_params(text: &'static str) -> Self {
@@ -65,15 +71,24 @@ impl Form {
     }
 
     pub(crate) fn about<'a>(&'static self, subject: &'a str) -> Builtin<'a> {
-        Builtin { form: self, detail: Detail::Text(subject) }
+        Builtin {
+            form: self,
+            detail: Detail::Text(subject),
+        }
     }
 
     pub(crate) fn at(&'static self, number: usize) -> Builtin<'static> {
-        Builtin { form: self, detail: Detail::Number(number) }
+        Builtin {
+            form: self,
+            detail: Detail::Number(number),
+        }
     }
 
     pub(crate) fn because<'a>(&'static self, violation: Violation<'a>) -> Builtin<'a> {
-        Builtin { form: self, detail: Detail::Violation(violation) }
+        Builtin {
+            form: self,
+            detail: Detail::Violation(violation),
+        }
     }
 }
 
@@ -83,11 +98,19 @@ impl<'a> Builtin<'a> {
     }
 
     pub(crate) fn subject(&self) -> &'a str {
-        if let Detail::Text(subject) = self.detail { subject } else { "" }
+        if let Detail::Text(subject) = self.detail {
+            subject
+        } else {
+            ""
+        }
     }
 
     pub(crate) fn number(&self) -> usize {
-        if let Detail::Number(number) = self.detail { number } else { 0 }
+        if let Detail::Number(number) = self.detail {
+            number
+        } else {
+            0
+        }
     }
 
     /// Writes the text, the detail and a closing quote.
@@ -111,8 +134,15 @@ impl<'a> Builtin<'a> {
         if let Purpose::Error(code) = self.form.purpose {
             let text = self.form.text;
             match self.detail {
-                Detail::Number(number) => defmt::warn!("refused ({=i32}): {=str}{=usize}", code.0, text, number),
-                _ => defmt::warn!("refused ({=i32}): {=str}{=str:?}", code.0, text, self.subject()),
+                Detail::Number(number) => {
+                    defmt::warn!("refused ({=i32}): {=str}{=usize}", code.0, text, number)
+                }
+                _ => defmt::warn!(
+                    "refused ({=i32}): {=str}{=str:?}",
+                    code.0,
+                    text,
+                    self.subject()
+                ),
             }
         }
     }

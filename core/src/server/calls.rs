@@ -12,7 +12,8 @@ use crate::wire::envelope::Member;
 use heapless::String;
 
 static FULL: Form = Form::internal("too many calls are in flight: try again when one has finished");
-static ID_TOO_LONG: Form = Form::bad_request("the id and progress token are too long to store for a deferred call");
+static ID_TOO_LONG: Form =
+    Form::bad_request("the id and progress token are too long to store for a deferred call");
 
 /// Names a [deferred](crate::blocking::Reply::defer) call. It may be sent to another task or thread.
 ///
@@ -26,6 +27,8 @@ pub struct Ticket([u32; 2]);
 pub struct Calls<'h, const CALLS: usize, const ID: usize = 80> {
     hub: &'h dyn Feed,
     slots: [Slot<ID>; CALLS],
+    /// The slots from here on are free, so that a large table costs no time while it is empty.
+    reach: usize,
 }
 
 struct Slot<const ID: usize> {
@@ -39,6 +42,10 @@ struct Slot<const ID: usize> {
 }
 
 impl<const ID: usize> Slot<ID> {
+    fn is_free(&self) -> bool {
+        matches!(self.debt.standing, Standing::Settled)
+    }
+
     fn id(text: &str, length: usize) -> Value<'_> {
         Value::scanned(text.get(..length).unwrap_or_default())
     }
@@ -46,20 +53,48 @@ impl<const ID: usize> Slot<ID> {
 
 impl<'h, const CALLS: usize, const ID: usize> Calls<'h, CALLS, ID> {
     /// An empty table, whose tickets come from `hub`.
-    pub const fn new<const CHANGES: usize, const WAITERS: usize>(hub: &'h Hub<CHANGES, WAITERS>) -> Self {
+    pub const fn new<const CHANGES: usize, const WAITERS: usize>(
+        hub: &'h Hub<CHANGES, WAITERS>,
+    ) -> Self {
         let slots = [const {
-            let debt = Debt { standing: Standing::Settled, progress: None };
-            Slot { text: String::new(), id_length: 0, client: Client::MODERN, tool: 0, debt }
+            let debt = Debt {
+                standing: Standing::Settled,
+                progress: None,
+            };
+            Slot {
+                text: String::new(),
+                id_length: 0,
+                client: Client::MODERN,
+                tool: 0,
+                debt,
+            }
         }; CALLS];
-        Self { hub, slots }
+        Self {
+            hub,
+            slots,
+            reach: 0,
+        }
+    }
+
+    fn used(&self) -> impl Iterator<Item = &Slot<ID>> {
+        self.slots.iter().take(self.reach)
     }
 }
 
 /// [`Calls`] of any size.
 pub(crate) trait Ledger: Send {
-    fn defer(&mut self, request: &Request<'_>, progress: Option<u32>) -> Result<Ticket, &'static Form>;
+    fn defer(
+        &mut self,
+        request: &Request<'_>,
+        progress: Option<u32>,
+    ) -> Result<Ticket, &'static Form>;
     /// Describes the call in `head`, and returns the text for it.
-    fn resume(&mut self, ticket: Ticket, head: &mut Head<'_>, server: &Server<'_>) -> Option<(&str, &mut Debt)>;
+    fn resume(
+        &mut self,
+        ticket: Ticket,
+        head: &mut Head<'_>,
+        server: &Server<'_>,
+    ) -> Option<(&str, &mut Debt)>;
     /// Cancels the call `id`, or all of them.
     fn cancel(&mut self, id: Option<Value<'_>>);
     fn has_cancelled(&self) -> bool;
@@ -71,12 +106,19 @@ pub(crate) trait Ledger: Send {
 }
 
 impl<const CALLS: usize, const ID: usize> Ledger for Calls<'_, CALLS, ID> {
-    fn defer(&mut self, request: &Request<'_>, progress: Option<u32>) -> Result<Ticket, &'static Form> {
-        let mut slots = self.slots.iter_mut();
-        let slot = slots.find(|slot| matches!(slot.debt.standing, Standing::Settled)).ok_or(&FULL)?;
+    fn defer(
+        &mut self,
+        request: &Request<'_>,
+        progress: Option<u32>,
+    ) -> Result<Ticket, &'static Form> {
+        let mut slots = self.slots.iter_mut().enumerate();
+        let (place, slot) = slots.find(|(_, slot)| slot.is_free()).ok_or(&FULL)?;
+        self.reach = self.reach.max(place + 1);
         slot.text.clear();
         for part in [request.id(), request.member(Member::ProgressToken)] {
-            slot.text.push_str(part.source()).map_err(|_| &ID_TOO_LONG)?;
+            slot.text
+                .push_str(part.source())
+                .map_err(|_| &ID_TOO_LONG)?;
         }
         slot.id_length = request.id().source().len();
         slot.client = request.head.client;
@@ -84,17 +126,33 @@ impl<const CALLS: usize, const ID: usize> Ledger for Calls<'_, CALLS, ID> {
         slot.tool = hash(request.string(Member::Name));
         let number = self.hub.next_ticket();
         let ticket = Ticket([(number >> 32) as u32, number as u32]);
-        slot.debt = Debt { standing: Standing::Deferred(ticket), progress };
+        slot.debt = Debt {
+            standing: Standing::Deferred(ticket),
+            progress,
+        };
         Ok(ticket)
     }
 
-    fn resume(&mut self, ticket: Ticket, head: &mut Head<'_>, server: &Server<'_>) -> Option<(&str, &mut Debt)> {
+    fn resume(
+        &mut self,
+        ticket: Ticket,
+        head: &mut Head<'_>,
+        server: &Server<'_>,
+    ) -> Option<(&str, &mut Debt)> {
         let mut slots = self.slots.iter_mut();
-        let slot = slots.find(|slot| matches!(slot.debt.standing, Standing::Deferred(held) if held == ticket))?;
+        let slot = slots.find(
+            |slot| matches!(slot.debt.standing, Standing::Deferred(held) if held == ticket),
+        )?;
         head.only_id(slot.id_length);
-        head.envelope.set(Member::ProgressToken, slot.id_length..slot.text.len());
+        head.envelope
+            .set(Member::ProgressToken, slot.id_length..slot.text.len());
         head.client = slot.client;
-        head.entry.set(server.tools.iter().position(|tool| hash(tool.name()) == slot.tool));
+        head.entry.set(
+            server
+                .tools
+                .iter()
+                .position(|tool| hash(tool.name()) == slot.tool),
+        );
         Some((&slot.text, &mut slot.debt))
     }
 
@@ -102,7 +160,9 @@ impl<const CALLS: usize, const ID: usize> Ledger for Calls<'_, CALLS, ID> {
         for slot in &mut self.slots {
             if id.is_none_or(|id| same_id(id, Slot::<ID>::id(&slot.text, slot.id_length))) {
                 slot.debt.standing = match slot.debt.standing {
-                    Standing::Deferred(ticket) | Standing::Cancelled(ticket) => Standing::Cancelled(ticket),
+                    Standing::Deferred(ticket) | Standing::Cancelled(ticket) => {
+                        Standing::Cancelled(ticket)
+                    }
                     Standing::Settled | Standing::Owed(_) => Standing::Settled,
                 };
             }
@@ -110,19 +170,30 @@ impl<const CALLS: usize, const ID: usize> Ledger for Calls<'_, CALLS, ID> {
     }
 
     fn has_cancelled(&self) -> bool {
-        self.slots.iter().any(|slot| matches!(slot.debt.standing, Standing::Cancelled(_)))
+        self.used()
+            .any(|slot| matches!(slot.debt.standing, Standing::Cancelled(_)))
     }
 
     fn take_cancelled(&mut self) -> Option<Ticket> {
-        self.slots.iter_mut().find_map(|slot| {
-            let Standing::Cancelled(ticket) = slot.debt.standing else { return None };
+        self.reach = self
+            .slots
+            .iter()
+            .take(self.reach)
+            .rposition(|slot| !slot.is_free())
+            .map_or(0, |last| last + 1);
+        self.slots.iter_mut().take(self.reach).find_map(|slot| {
+            let Standing::Cancelled(ticket) = slot.debt.standing else {
+                return None;
+            };
             slot.debt.standing = Standing::Settled;
             Some(ticket)
         })
     }
 
     fn in_flight(&self) -> usize {
-        self.slots.iter().filter(|slot| matches!(slot.debt.standing, Standing::Deferred(_))).count()
+        self.used()
+            .filter(|slot| matches!(slot.debt.standing, Standing::Deferred(_)))
+            .count()
     }
 
     fn close(&mut self) {
@@ -134,12 +205,16 @@ impl<const CALLS: usize, const ID: usize> Ledger for Calls<'_, CALLS, ID> {
     }
 
     fn has_duty(&self) -> bool {
-        self.slots.iter().any(|slot| slot.debt.owed().is_some())
+        self.used().any(|slot| slot.debt.owed().is_some())
     }
 
     fn duty(&mut self) -> Option<Duty<'_>> {
-        self.slots.iter_mut().find_map(|slot| {
-            Some((Slot::<ID>::id(&slot.text, slot.id_length), slot.debt.owed()?.plain(), &mut slot.debt))
+        self.slots.iter_mut().take(self.reach).find_map(|slot| {
+            Some((
+                Slot::<ID>::id(&slot.text, slot.id_length),
+                slot.debt.owed()?.plain(),
+                &mut slot.debt,
+            ))
         })
     }
 }

@@ -1,5 +1,15 @@
 //! What is known of the client that sent a request.
 
+// Derives name the deprecated variants and fields too.
+#![cfg_attr(
+    any(
+        feature = "deprecated-logging",
+        feature = "deprecated-roots",
+        feature = "deprecated-sampling"
+    ),
+    allow(deprecated)
+)]
+
 use crate::json::Value;
 use crate::wire::Revision;
 
@@ -14,11 +24,15 @@ pub enum Capability {
     Url = URL as isize,
     /// List its roots.
     #[cfg(feature = "deprecated-roots")]
-    #[deprecated(note = "Roots is deprecated (earliest removal 2027-07-28): pass directories or files via tool parameters, resource URIs or server configuration")]
+    #[deprecated(
+        note = "Roots is deprecated (earliest removal 2027-07-28): pass directories or files via tool parameters, resource URIs or server configuration"
+    )]
     Roots = ROOTS as isize,
     /// Sample its model.
     #[cfg(feature = "deprecated-sampling")]
-    #[deprecated(note = "Sampling is deprecated (earliest removal 2027-07-28): integrate directly with LLM provider APIs")]
+    #[deprecated(
+        note = "Sampling is deprecated (earliest removal 2027-07-28): integrate directly with LLM provider APIs"
+    )]
     Sampling = SAMPLING as isize,
 }
 
@@ -38,7 +52,6 @@ pub(crate) struct Client {
     /// `None` while they are still in the request's `_meta`, where few handlers will need them.
     pub(crate) abilities: Option<Abilities>,
     #[cfg(feature = "deprecated-logging")]
-    #[allow(deprecated)]
     pub(crate) log_level: Option<crate::wire::LoggingLevel>,
 }
 
@@ -59,16 +72,28 @@ impl Client {
 pub(crate) fn abilities(declared: Value<'_>, revision: Revision) -> Abilities {
     let mut found = 0;
     let if_has = |object: Value<'_>, name, ability| {
-        object.get(name).and_then(Value::as_object).map_or(0, |_| ability)
+        object
+            .get(name)
+            .and_then(Value::as_object)
+            .map_or(0, |_| ability)
     };
     let detailed = revision.knows(Revision::V2025_11_25);
     if revision.knows(Revision::V2025_06_18)
         && let Some(modes) = declared.get("elicitation")
         && !modes.is_null()
     {
-        let url = if detailed { if_has(modes, "url", URL) } else { 0 };
+        let url = if detailed {
+            if_has(modes, "url", URL)
+        } else {
+            0
+        };
         // A client that names no mode has forms.
-        found |= url | if url == 0 { FORM } else { if_has(modes, "form", FORM) };
+        found |= url
+            | if url == 0 {
+                FORM
+            } else {
+                if_has(modes, "form", FORM)
+            };
     }
     if cfg!(feature = "deprecated-roots") {
         found |= if_has(declared, "roots", ROOTS);
@@ -79,7 +104,8 @@ pub(crate) fn abilities(declared: Value<'_>, revision: Revision) -> Abilities {
     {
         found |= SAMPLING;
         found |= if detailed {
-            if_has(sampling, "tools", SAMPLING_TOOLS) | if_has(sampling, "context", SAMPLING_CONTEXT)
+            if_has(sampling, "tools", SAMPLING_TOOLS)
+                | if_has(sampling, "context", SAMPLING_CONTEXT)
         } else {
             SAMPLING_CONTEXT
         };

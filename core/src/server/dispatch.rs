@@ -60,7 +60,11 @@ pub(crate) fn arrive<'a>(
     let (text, action) = match outcome {
         Ok((text, route)) => {
             let request = Request { text, head, server };
-            return (request, route.follow(&request, tables).unwrap_or_else(Action::Send), id_span);
+            return (
+                request,
+                route.follow(&request, tables).unwrap_or_else(Action::Send),
+                id_span,
+            );
         }
         Err(builtin) => (id.unwrap_or_default(), builtin),
     };
@@ -68,7 +72,11 @@ pub(crate) fn arrive<'a>(
         id_span = 0..0;
     }
     head.only_id(text.len());
-    (Request { text, head, server }, Action::Send(action), id_span)
+    (
+        Request { text, head, server },
+        Action::Send(action),
+        id_span,
+    )
 }
 
 fn syntax_error(error: json::Error) -> Builtin<'static> {
@@ -94,16 +102,23 @@ fn sort<'a>(
     let envelope = &head.envelope;
     let member = |member| envelope.get(text, member);
     let has_id = envelope.has(Member::Id);
-    if !envelope.has(Member::Method) && (envelope.has(Member::Result) || envelope.has(Member::Error)) {
+    if !envelope.has(Member::Method)
+        && (envelope.has(Member::Result) || envelope.has(Member::Error))
+    {
         #[cfg(feature = "legacy")]
         if let Some(bay) = &mut tables.parking {
-            let outcome = if envelope.has(Member::Result) { member(Member::Result) } else { Value::NULL };
+            let outcome = if envelope.has(Member::Result) {
+                member(Member::Result)
+            } else {
+                Value::NULL
+            };
             (bay.answer)(bay, member(Member::Id), outcome);
         }
         return Err(ACCEPTED.plain());
     }
     let Some(method) = member(Member::Method).as_str() else {
-        return Err(NOT_A_REQUEST.about("expected one object with a string `method`; batches are not supported"));
+        return Err(NOT_A_REQUEST
+            .about("expected one object with a string `method`; batches are not supported"));
     };
     if member(Member::JsonRpc).as_str() != Some("2.0") {
         return Err(NOT_A_REQUEST.about("`jsonrpc` must be \"2.0\""));
@@ -116,7 +131,11 @@ fn sort<'a>(
     if !has_id {
         match method {
             "notifications/cancelled" => {
-                tables.cancel(Some(member(Member::Params).get("requestId").unwrap_or(Value::NULL)));
+                tables.cancel(Some(
+                    member(Member::Params)
+                        .get("requestId")
+                        .unwrap_or(Value::NULL),
+                ));
             }
             // `picomcp bridge` says so when a new host has the line.
             "notifications/picomcp/reset" => tables.forget(),

@@ -5,11 +5,11 @@ use super::calls::{Calls, Ledger, Ticket};
 use super::catalog::Server;
 use super::client::Client;
 use super::dispatch;
-use super::peer::Peer;
 use super::lines::{LineEnds, Lines};
 use super::output::Output;
 #[cfg(feature = "legacy")]
 use super::parking::{Lot, Parking};
+use super::peer::Peer;
 use super::request::{Head, Request};
 use super::subscriptions::{Registry, Subscriptions};
 use super::transport::{Arrival, Transport};
@@ -59,12 +59,20 @@ impl<'b> Engine<'b> {
     /// An engine for frames on lines.
     #[inline]
     pub fn new(buffers: Buffers<'b>) -> Self {
-        Self::on(Lines::new(clamp(buffers.frame)), LineEnds::default(), buffers.output, buffers.scratch)
+        Self::on(
+            Lines::new(clamp(buffers.frame)),
+            LineEnds::default(),
+            buffers.output,
+            buffers.scratch,
+        )
     }
 
     /// Lets handlers ask questions of legacy clients.
     #[cfg(feature = "legacy")]
-    pub fn parking<const BYTES: usize>(mut self, parking: &'b mut Parking<BYTES>) -> Self {
+    pub fn parking(
+        mut self,
+        parking: &'b mut Parking<impl AsRef<[u8]> + AsMut<[u8]> + Send>,
+    ) -> Self {
         parking.clear();
         self.peer.parking = Some(parking);
         self
@@ -86,7 +94,12 @@ pub(crate) fn clamp(frame: &mut [u8]) -> &mut [u8] {
 
 impl<'b, T: Transport<'b>> Engine<'b, T> {
     #[inline]
-    pub(crate) fn on(input: T, framing: T::Framing, output: &'b mut [u8], scratch: &'b mut [u8]) -> Self {
+    pub(crate) fn on(
+        input: T,
+        framing: T::Framing,
+        output: &'b mut [u8],
+        scratch: &'b mut [u8],
+    ) -> Self {
         let head = Head {
             envelope: Envelope::default(),
             client: Client::MODERN,
@@ -112,7 +125,10 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
     }
 
     /// Lets handlers [defer](crate::blocking::Reply::defer) calls. Any left in the table are cancelled.
-    pub fn calls<const CALLS: usize, const ID: usize>(mut self, calls: &'b mut Calls<'_, CALLS, ID>) -> Self {
+    pub fn calls<const CALLS: usize, const ID: usize>(
+        mut self,
+        calls: &'b mut Calls<'_, CALLS, ID>,
+    ) -> Self {
         calls.cancel(None);
         self.peer.calls = Some(calls);
         self
@@ -160,7 +176,10 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
 
     /// How many deferred calls are waiting for their answers.
     pub fn in_flight(&self) -> usize {
-        self.peer.calls.as_ref().map_or(0, |calls| calls.in_flight())
+        self.peer
+            .calls
+            .as_ref()
+            .map_or(0, |calls| calls.in_flight())
     }
 
     /// Whether the connection's `next` has something to do.
@@ -168,12 +187,16 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
         self.is_busy() || self.has_news()
     }
 
-    /// Like [`is_ready`](Self::is_ready), less the announcements, of which there may be no end.
-    pub(crate) fn is_busy(&self) -> bool {
+    /// Like [`is_ready`](Self::is_ready), less new announcements, of which there may be no end.
+    pub fn is_busy(&self) -> bool {
         self.holds_input()
             || self.has_duty()
             || self.output.backlog.unflushed
-            || self.peer.calls.as_ref().is_some_and(|calls| calls.has_cancelled())
+            || self
+                .peer
+                .calls
+                .as_ref()
+                .is_some_and(|calls| calls.has_cancelled())
             || self.unreported() != 0
             || self.peer.has_replay()
     }
@@ -196,13 +219,18 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
     }
 
     fn has_news(&self) -> bool {
-        self.peer.subscriptions.as_ref().is_some_and(|registry| registry.has_news())
+        self.peer
+            .subscriptions
+            .as_ref()
+            .is_some_and(|registry| registry.has_news())
     }
 
     /// Where to read to, and a test for announcements that otherwise leaves the waker to be woken.
     pub(crate) fn space(&mut self) -> (&mut [u8], impl Fn(&Waker) -> bool) {
         let registry = self.peer.subscriptions.as_deref();
-        (self.input.space(), move |waker| registry.is_some_and(|registry| registry.poll_news(waker)))
+        (self.input.space(), move |waker| {
+            registry.is_some_and(|registry| registry.poll_news(waker))
+        })
     }
 
     /// Takes the outcome of a read into [`space`](Self::space).
@@ -228,7 +256,11 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
     }
 
     fn unreported(&self) -> u8 {
-        if COMPILED_IN.is_empty() { 0 } else { self.head.deprecated_used.get() & !self.deprecated_reported }
+        if COMPILED_IN.is_empty() {
+            0
+        } else {
+            self.head.deprecated_used.get() & !self.deprecated_reported
+        }
     }
 
     pub(crate) fn collect_changes(&mut self) {
@@ -257,12 +289,27 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
             let id = self.peer.abandon(self.input.taken(), self.debt_id.clone());
             (id, form.plain(), &mut self.debt)
         } else {
-            self.peer.duty().unwrap_or((Value::NULL, FLUSH.plain(), &mut self.debt))
+            self.peer
+                .duty()
+                .unwrap_or((Value::NULL, FLUSH.plain(), &mut self.debt))
         };
         self.head.only_id(id.source().len());
-        let request = Request { text: id.source(), head: &self.head, server };
-        let port = Port { outlet: &mut self.output, debt, desk: Desk::default(), calls: None };
-        Turn { action: Action::Send(builtin), request, port }
+        let request = Request {
+            text: id.source(),
+            head: &self.head,
+            server,
+        };
+        let port = Port {
+            outlet: &mut self.output,
+            debt,
+            desk: Desk::default(),
+            calls: None,
+        };
+        Turn {
+            action: Action::Send(builtin),
+            request,
+            port,
+        }
     }
 
     pub(crate) fn step<'a>(&'a mut self, server: &'a Server<'a>) -> Turn<'a> {
@@ -277,7 +324,10 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
         let news = self.news();
         if news.is_some() || !(has_frame || self.peer.has_replay()) {
             let turn = self.duty(server);
-            return Turn { action: news.unwrap_or(turn.action), ..turn };
+            return Turn {
+                action: news.unwrap_or(turn.action),
+                ..turn
+            };
         }
         self.may_collect = true;
         self.serve_frame(server)
@@ -285,11 +335,19 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
 
     /// What the application has yet to be told.
     fn news(&mut self) -> Option<Action<'static>> {
-        if let Some(ticket) = self.peer.calls.as_mut().and_then(|calls| calls.take_cancelled()) {
+        if let Some(ticket) = self
+            .peer
+            .calls
+            .as_mut()
+            .and_then(|calls| calls.take_cancelled())
+        {
             return Some(Action::Cancelled(ticket));
         }
         let unreported = self.unreported();
-        let (index, feature) = COMPILED_IN.iter().enumerate().find(|(index, _)| unreported & 1 << index != 0)?;
+        let (index, feature) = COMPILED_IN
+            .iter()
+            .enumerate()
+            .find(|(index, _)| unreported & 1 << index != 0)?;
         self.deprecated_reported |= 1 << index;
         #[cfg(all(feature = "defmt", target_os = "none"))]
         defmt::warn!("deprecated MCP feature in use: {}", feature);
@@ -302,22 +360,80 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
         }
         let (mut tables, replay) = self.peer.open();
         let arrival = match replay {
-            Some(bytes) => Arrival::Frame { bytes, more: false, gate: None },
+            Some(bytes) => Arrival::Frame {
+                bytes,
+                more: false,
+                gate: None,
+            },
             None => self.input.take(&mut self.output.framing),
         };
-        self.output.backlog.hold = self.batches && matches!(arrival, Arrival::Frame { more: true, .. });
+        self.output.backlog.hold =
+            self.batches && matches!(arrival, Arrival::Frame { more: true, .. });
         let (request, action, id) = dispatch::arrive(arrival, &mut self.head, &mut tables, server);
-        self.debt = if id.is_empty() { Debt::default() } else { Debt::owing(&FORGOTTEN) };
+        self.debt = if id.is_empty() {
+            Debt::default()
+        } else {
+            Debt::owing(&FORGOTTEN)
+        };
         self.debt_id = id;
         let (desk, calls) = tables.into_desk(self.scratch);
-        Turn { action, request, port: Port { outlet: &mut self.output, debt: &mut self.debt, desk, calls } }
+        Turn {
+            action,
+            request,
+            port: Port {
+                outlet: &mut self.output,
+                debt: &mut self.debt,
+                desk,
+                calls,
+            },
+        }
     }
 
-    pub(crate) fn resume<'a>(&'a mut self, server: &'a Server<'a>, ticket: Ticket) -> Option<Turn<'a>> {
-        let (text, debt) = self.peer.calls.as_mut()?.resume(ticket, &mut self.head, server)?;
+    /// For benchmarks, and no part of the API: all that is done to a frame between finding its end
+    /// and answering it. Also says whether it is a valid call of a tool.
+    #[doc(hidden)]
+    #[inline]
+    pub fn __examine<'a>(
+        &'a mut self,
+        bytes: &'a mut [u8],
+        server: &'a Server<'a>,
+    ) -> (Request<'a>, bool) {
+        let arrival = Arrival::Frame {
+            bytes,
+            more: false,
+            gate: None,
+        };
+        let (request, action, _) =
+            dispatch::arrive(arrival, &mut self.head, &mut self.peer.open().0, server);
+        (request, matches!(action, Action::Call))
+    }
+
+    pub(crate) fn resume<'a>(
+        &'a mut self,
+        server: &'a Server<'a>,
+        ticket: Ticket,
+    ) -> Option<Turn<'a>> {
+        let (text, debt) = self
+            .peer
+            .calls
+            .as_mut()?
+            .resume(ticket, &mut self.head, server)?;
         self.output.backlog.hold = false;
-        let request = Request { text, head: &self.head, server };
+        let request = Request {
+            text,
+            head: &self.head,
+            server,
+        };
         let desk = Desk::with_scratch(self.scratch);
-        Some(Turn { action: Action::Call, request, port: Port { outlet: &mut self.output, debt, desk, calls: None } })
+        Some(Turn {
+            action: Action::Call,
+            request,
+            port: Port {
+                outlet: &mut self.output,
+                debt,
+                desk,
+                calls: None,
+            },
+        })
     }
 }

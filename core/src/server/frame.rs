@@ -50,7 +50,10 @@ impl<A: Members, B: Members> Members for Result<A, B> {
 /// Members that a closure writes.
 pub(crate) struct Written<F>(Purpose, F);
 
-pub(crate) fn members<F: Fn(&Request<'_>, &mut Writer<'_>)>(purpose: Purpose, write: F) -> Written<F> {
+pub(crate) fn members<F: Fn(&Request<'_>, &mut Writer<'_>)>(
+    purpose: Purpose,
+    write: F,
+) -> Written<F> {
     Written(purpose, write)
 }
 
@@ -100,9 +103,17 @@ pub(crate) fn open(request: &Request<'_>, purpose: Purpose, w: &mut Writer<'_>) 
     w.raw(r#""result":{"#);
     if !request.is_legacy() {
         w.raw(r#""resultType":""#);
-        w.raw(if purpose == Purpose::InputRequired { "input_required" } else { "complete" });
+        w.raw(if purpose == Purpose::InputRequired {
+            "input_required"
+        } else {
+            "complete"
+        });
         w.raw(r#"","_meta":{"io.modelcontextprotocol/serverInfo":"#);
         request.server.write_identity(w, request.revision());
-        w.raw(if purpose == Purpose::Farewell { "," } else { "}," });
+        w.raw(if purpose == Purpose::Farewell {
+            ","
+        } else {
+            "},"
+        });
     }
 }

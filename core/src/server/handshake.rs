@@ -12,7 +12,11 @@ pub(crate) static DISCOVERY: Form = Form::result(|_, request, w| {
 
 fn write_offer(request: &Request<'_>, w: &mut Writer<'_>) {
     let server = request.server;
-    let changes = if request.head.announces { r#"{"listChanged":true}"# } else { "{}" };
+    let changes = if request.head.announces {
+        r#"{"listChanged":true}"#
+    } else {
+        "{}"
+    };
     w.raw(r#","capabilities":{"tools":"#);
     w.raw(changes);
     for part in server.parts.iter().flatten() {
@@ -47,10 +51,15 @@ mod legacy {
     });
 
     /// The client that sent `initialize` with these parameters.
-    pub(crate) fn legacy_client(params: Value<'_>, server: &Server<'_>) -> Result<Client, Builtin<'static>> {
+    pub(crate) fn legacy_client(
+        params: Value<'_>,
+        server: &Server<'_>,
+    ) -> Result<Client, Builtin<'static>> {
         let requested = params.get("protocolVersion").and_then(Value::as_str);
         let requested = Revision::from_name(requested.ok_or(WRONG_TYPE.about("protocolVersion"))?);
-        let revision = requested.filter(|revision| revision.is_legacy()).unwrap_or(Revision::V2025_11_25);
+        let revision = requested
+            .filter(|revision| revision.is_legacy())
+            .unwrap_or(Revision::V2025_11_25);
         let declared = params.get("capabilities").unwrap_or(Value::NULL);
         Ok(server.legacy_client(revision, client::abilities(declared, revision)))
     }

@@ -33,7 +33,9 @@ impl Change<'_> {
 
 /// FNV-1a.
 pub(crate) fn hash(text: &str) -> u32 {
-    text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+    text.bytes().fold(0x811c_9dc5, |hash, byte| {
+        (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
+    })
 }
 
 /// Carries announcements to every link of an application, and keeps their tickets distinct.
@@ -65,8 +67,16 @@ impl<const CHANGES: usize, const WAITERS: usize> Hub<CHANGES, WAITERS> {
     /// A hub at which nothing has been announced.
     pub const fn new() -> Self {
         let wakers = [const { None }; WAITERS];
-        let shared = Shared { tickets: 0, announced: 0, recent: [0; CHANGES], next: 0, wakers };
-        Self { shared: Mutex::new(RefCell::new(shared)) }
+        let shared = Shared {
+            tickets: 0,
+            announced: 0,
+            recent: [0; CHANGES],
+            next: 0,
+            wakers,
+        };
+        Self {
+            shared: Mutex::new(RefCell::new(shared)),
+        }
     }
 
     /// Has every link notify the clients that subscribed to `change`, and wakes those that sleep.
@@ -76,7 +86,11 @@ impl<const CHANGES: usize, const WAITERS: usize> Hub<CHANGES, WAITERS> {
             if let Some(slot) = shared.recent.get_mut(shared.next) {
                 *slot = digest;
             }
-            shared.next = if shared.next + 1 < CHANGES { shared.next + 1 } else { 0 };
+            shared.next = if shared.next + 1 < CHANGES {
+                shared.next + 1
+            } else {
+                0
+            };
             shared.announced = shared.announced.wrapping_add(1);
             core::mem::replace(&mut shared.wakers, [const { None }; WAITERS])
         });
@@ -86,7 +100,12 @@ impl<const CHANGES: usize, const WAITERS: usize> Hub<CHANGES, WAITERS> {
     /// Has `waker` woken once, by the next announcement. For event loops of your own.
     pub fn wake_on_change(&self, waker: &Waker) {
         let evicted = self.with(|shared| {
-            if shared.wakers.iter().flatten().any(|known| known.will_wake(waker)) {
+            if shared
+                .wakers
+                .iter()
+                .flatten()
+                .any(|known| known.will_wake(waker))
+            {
                 return None;
             }
             let free = shared.wakers.iter().position(Option::is_none).unwrap_or(0);
@@ -102,7 +121,9 @@ impl<const CHANGES: usize, const WAITERS: usize> Hub<CHANGES, WAITERS> {
     }
 
     fn with<R>(&self, work: impl FnOnce(&mut Shared<CHANGES, WAITERS>) -> R) -> Option<R> {
-        critical_section::with(|token| Some(work(&mut *self.shared.borrow(token).try_borrow_mut().ok()?)))
+        critical_section::with(|token| {
+            Some(work(&mut *self.shared.borrow(token).try_borrow_mut().ok()?))
+        })
     }
 }
 
@@ -138,7 +159,10 @@ impl<const CHANGES: usize, const WAITERS: usize> Feed for Hub<CHANGES, WAITERS> 
         self.with(|shared| {
             let age = shared.announced.wrapping_sub(number);
             let place = shared.next + CHANGES.checked_sub(age)?;
-            shared.recent.get(place.checked_sub(CHANGES).unwrap_or(place)).copied()
+            shared
+                .recent
+                .get(place.checked_sub(CHANGES).unwrap_or(place))
+                .copied()
         })?
     }
 

@@ -69,7 +69,10 @@ pub(crate) fn route<'a>(
     tables: &mut Tables<'_>,
     server: &'a Server<'a>,
 ) -> Result<Route, Builtin<'a>> {
-    if !matches!(head.envelope.get(text, Member::Params).kind(), Kind::Object | Kind::Null) {
+    if !matches!(
+        head.envelope.get(text, Member::Params).kind(),
+        Kind::Object | Kind::Null
+    ) {
         return Err(WRONG_TYPE.about("params"));
     }
     let stateless_revision = match gate {
@@ -84,7 +87,11 @@ pub(crate) fn route<'a>(
     head.announces = tables.subscriptions.is_some() && !head.is_stateless;
     let route = lookup(method, tables, server);
     let Some(route) = route.filter(|route| !is_modern || !matches!(route, Route::Legacy(_))) else {
-        let form = if route.is_some() { &REMOVED_METHOD } else { &UNKNOWN_METHOD };
+        let form = if route.is_some() {
+            &REMOVED_METHOD
+        } else {
+            &UNKNOWN_METHOD
+        };
         return Err(deprecated::refuse(method).unwrap_or(form.about(method)));
     };
     if is_modern {
@@ -97,7 +104,10 @@ pub(crate) fn route<'a>(
     {
         let stateless = stateless_revision.map(|revision| server.legacy_client(revision, 0));
         let known = match method {
-            "initialize" => Some(handshake::legacy_client(head.envelope.get(text, Member::Params), server)?),
+            "initialize" => Some(handshake::legacy_client(
+                head.envelope.get(text, Member::Params),
+                server,
+            )?),
             // A client may ping before it shakes hands.
             "ping" => Some(Client::new(Revision::V2025_11_25, Some(0))),
             _ => stateless.or(*tables.session),
@@ -112,8 +122,15 @@ pub(crate) fn route<'a>(
     }
     #[cfg(not(feature = "legacy"))]
     if method == "initialize" {
-        let requested = head.envelope.get(text, Member::Params).get("protocolVersion");
-        return Err(UNSUPPORTED_VERSION.about(requested.and_then(|name| name.as_str()).unwrap_or("unknown")));
+        let requested = head
+            .envelope
+            .get(text, Member::Params)
+            .get("protocolVersion");
+        return Err(UNSUPPORTED_VERSION.about(
+            requested
+                .and_then(|name| name.as_str())
+                .unwrap_or("unknown"),
+        ));
     }
     Err(NO_VERSION.plain())
 }
@@ -129,7 +146,10 @@ fn check_modern<'a>(head: &mut Head<'_>, text: &'a str) -> Result<(), Builtin<'a
     }
     #[cfg(feature = "deprecated-logging")]
     {
-        let level = head.envelope.get(text, Member::Meta).get("io.modelcontextprotocol/logLevel");
+        let level = head
+            .envelope
+            .get(text, Member::Meta)
+            .get("io.modelcontextprotocol/logLevel");
         let level = level.filter(|level| !level.is_null());
         head.client.log_level = level.map(super::deprecated::logging::level).transpose()?;
     }
@@ -150,7 +170,10 @@ fn lookup(method: &str, tables: &Tables<'_>, server: &Server<'_>) -> Option<Rout
         #[cfg(all(feature = "legacy", feature = "deprecated-logging"))]
         "logging/setLevel" => Route::Legacy(super::deprecated::logging::set_level),
         _ => {
-            let subscription = tables.subscriptions.as_ref().and_then(|registry| registry.route(method));
+            let subscription = tables
+                .subscriptions
+                .as_ref()
+                .and_then(|registry| registry.route(method));
             return subscription.or_else(|| server.route(method));
         }
     })

@@ -34,13 +34,18 @@ impl Backlog {
 pub(crate) trait Outlet {
     fn begin(&mut self, piece: Piece, body: &dyn Encode);
     /// Encodes as much as fits, and says whether that was all.
-    fn fill(&mut self, piece: Piece, body: &dyn Encode, cursor: &mut Cursor) -> Result<bool, Error>;
+    fn fill(&mut self, piece: Piece, body: &dyn Encode, cursor: &mut Cursor)
+    -> Result<bool, Error>;
     fn unsent(&mut self) -> (&[u8], &mut Backlog);
 }
 
 impl<'b, F: Framing> Output<'b, F> {
     pub(crate) fn new(buffer: &'b mut [u8], framing: F) -> Self {
-        Self { buffer, backlog: Backlog::default(), framing }
+        Self {
+            buffer,
+            backlog: Backlog::default(),
+            framing,
+        }
     }
 
     pub(crate) fn reset(&mut self) {
@@ -54,7 +59,12 @@ impl<F: Framing> Outlet for Output<'_, F> {
         self.framing.begin(piece, body);
     }
 
-    fn fill(&mut self, piece: Piece, body: &dyn Encode, cursor: &mut Cursor) -> Result<bool, Error> {
+    fn fill(
+        &mut self,
+        piece: Piece,
+        body: &dyn Encode,
+        cursor: &mut Cursor,
+    ) -> Result<bool, Error> {
         let room = self.buffer.get_mut(self.backlog.end..).unwrap_or_default();
         let mut writer = Writer::new(room, cursor);
         self.framing.wrap(piece, body, &mut writer);
@@ -70,7 +80,10 @@ impl<F: Framing> Outlet for Output<'_, F> {
     }
 
     fn unsent(&mut self) -> (&[u8], &mut Backlog) {
-        let bytes = self.buffer.get(self.backlog.start..self.backlog.end).unwrap_or_default();
+        let bytes = self
+            .buffer
+            .get(self.backlog.start..self.backlog.end)
+            .unwrap_or_default();
         (bytes, &mut self.backlog)
     }
 }

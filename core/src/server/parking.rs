@@ -14,18 +14,19 @@ use crate::json::{self, Value, Writer, search};
 use crate::wire::envelope::Member;
 use core::ops::Range;
 
-static FULL: Form = Form::internal("no room to park this call while the client is asked: the room in bytes is ");
+static FULL: Form =
+    Form::internal("no room to park this call while the client is asked: the room in bytes is ");
 
 const HOLE: u8 = 0;
 /// Stands in for an answer that is too long. A hole is never shorter, so it always fits.
 const OVERSIZED: &[u8] = b"0";
 const ID_START: usize = r#"{"id":"#.len();
 
-/// `BYTES` of room for the calls of legacy clients that wait for an answer to a question.
+/// Room for the calls of legacy clients that wait for an answer to a question.
 ///
 /// A call takes its own length and that of its answers, and twice that while it asks again.
-pub struct Parking<const BYTES: usize> {
-    buffer: [u8; BYTES],
+pub struct Parking<B> {
+    buffer: B,
     state: State,
 }
 
@@ -44,32 +45,46 @@ pub(crate) struct State {
     refused_id: Range<usize>,
 }
 
-impl<const BYTES: usize> Parking<BYTES> {
-    /// An empty buffer.
-    pub const fn new() -> Self {
-        let refusal = Debt { standing: super::turn::Standing::Settled, progress: None };
-        let state = State { replayed: 0, waiting: 0, newest: 0, questions: 0, closing: 0, refusal, refused_id: 0..0 };
-        Self { buffer: [0; BYTES], state }
+impl<B: AsRef<[u8]> + AsMut<[u8]>> Parking<B> {
+    /// Parks in `buffer`, such as `[0; 1024]`.
+    pub const fn new(buffer: B) -> Self {
+        let refusal = Debt {
+            standing: super::turn::Standing::Settled,
+            progress: None,
+        };
+        let state = State {
+            replayed: 0,
+            waiting: 0,
+            newest: 0,
+            questions: 0,
+            closing: 0,
+            refusal,
+            refused_id: 0..0,
+        };
+        Self { buffer, state }
     }
 
     fn waiting(&self) -> &[u8] {
-        self.buffer.get(self.state.replayed..self.state.replayed + self.state.waiting).unwrap_or_default()
+        self.buffer
+            .as_ref()
+            .get(self.state.replayed..self.state.replayed + self.state.waiting)
+            .unwrap_or_default()
     }
 
     /// Drops the line that was last replayed, and moves the next one to the front.
     fn advance(&mut self, choose: impl Fn(&[u8]) -> Option<Range<usize>>) {
         let line = choose(self.waiting()).unwrap_or_default();
         let state = &mut self.state;
-        search::move_down(&mut self.buffer, state.replayed..state.replayed + state.waiting);
-        rotate_left(self.buffer.get_mut(..line.end).unwrap_or_default(), line.start);
+        search::move_down(
+            self.buffer.as_mut(),
+            state.replayed..state.replayed + state.waiting,
+        );
+        rotate_left(
+            self.buffer.as_mut().get_mut(..line.end).unwrap_or_default(),
+            line.start,
+        );
         (state.replayed, state.newest) = (line.len(), 0);
         state.waiting -= line.len();
-    }
-}
-
-impl<const BYTES: usize> Default for Parking<BYTES> {
-    fn default() -> Self {
-        Self::new()
     }
 }
 
@@ -83,12 +98,18 @@ fn lines(bytes: &[u8]) -> impl Iterator<Item = Range<usize>> {
 }
 
 fn complete_line(bytes: &[u8]) -> Option<Range<usize>> {
-    lines(bytes).find(|line| bytes.get(line.clone()).is_some_and(|line| !line.contains(&HOLE)))
+    lines(bytes).find(|line| {
+        bytes
+            .get(line.clone())
+            .is_some_and(|line| !line.contains(&HOLE))
+    })
 }
 
 /// `slice::rotate_left` would link a panic path.
 fn rotate_left(bytes: &mut [u8], by: usize) {
-    if by != 0 && let Some((front, back)) = bytes.split_at_mut_checked(by) {
+    if by != 0
+        && let Some((front, back)) = bytes.split_at_mut_checked(by)
+    {
         front.reverse();
         back.reverse();
         bytes.reverse();
@@ -108,26 +129,41 @@ pub(crate) trait Lot: Send {
     fn duty(&mut self) -> Option<Duty<'_>>;
 }
 
-impl<const BYTES: usize> Lot for Parking<BYTES> {
+impl<B: AsRef<[u8]> + AsMut<[u8]> + Send> Lot for Parking<B> {
     fn has_replay(&self) -> bool {
         complete_line(self.waiting()).is_some()
     }
 
     fn open(&mut self) -> (Bay<'_>, Option<&mut [u8]>) {
         self.advance(complete_line);
-        let (replayed, room) = self.buffer.split_at_mut_checked(self.state.replayed).unwrap_or_default();
-        let bay = Bay { room, state: &mut self.state, answer: Bay::answer, cancel: Bay::cancel };
+        let (replayed, room) = self
+            .buffer
+            .as_mut()
+            .split_at_mut_checked(self.state.replayed)
+            .unwrap_or_default();
+        let bay = Bay {
+            room,
+            state: &mut self.state,
+            answer: Bay::answer,
+            cancel: Bay::cancel,
+        };
         (bay, (!replayed.is_empty()).then_some(replayed))
     }
 
     fn abandon(&mut self) -> Option<&[u8]> {
         self.state.waiting -= core::mem::take(&mut self.state.newest);
-        self.buffer.get(..self.state.replayed).filter(|line| !line.is_empty())
+        self.buffer
+            .as_ref()
+            .get(..self.state.replayed)
+            .filter(|line| !line.is_empty())
     }
 
     fn clear(&mut self) {
         // The numbers go on, so that a late answer matches no new question.
-        self.state = State { questions: self.state.questions, ..State::default() };
+        self.state = State {
+            questions: self.state.questions,
+            ..State::default()
+        };
     }
 
     fn close(&mut self) {
@@ -142,13 +178,21 @@ impl<const BYTES: usize> Lot for Parking<BYTES> {
         if self.state.refusal.owed().is_none() {
             self.state.closing = self.state.closing.checked_sub(1)?;
             self.advance(|waiting| lines(waiting).next());
-            let mut scanner = json::scan::Scanner::new(&mut self.buffer);
+            let mut scanner = json::scan::Scanner::new(self.buffer.as_mut());
             scanner.at = ID_START;
             self.state.refused_id = scanner.value(1).unwrap_or_default();
             self.state.refusal = Debt::owing(&CLOSING);
         }
-        let id = self.buffer.get(self.state.refused_id.clone()).and_then(search::text);
-        Some((Value::scanned(id.unwrap_or_default()), CLOSING.plain(), &mut self.state.refusal))
+        let id = self
+            .buffer
+            .as_ref()
+            .get(self.state.refused_id.clone())
+            .and_then(search::text);
+        Some((
+            Value::scanned(id.unwrap_or_default()),
+            CLOSING.plain(),
+            &mut self.state.refusal,
+        ))
     }
 }
 
@@ -163,9 +207,15 @@ pub(crate) struct Bay<'a> {
 
 impl Bay<'_> {
     /// Parks `request`, and returns the number of its first question.
-    pub(crate) fn park(&mut self, request: &Request<'_>, ask: &Ask<'_>) -> Result<usize, Builtin<'static>> {
+    pub(crate) fn park(
+        &mut self,
+        request: &Request<'_>,
+        ask: &Ask<'_>,
+    ) -> Result<usize, Builtin<'static>> {
         let first = self.state.questions + 1;
-        let length = self.draft(&|w| write_retry(request, ask, first, w)).ok_or(FULL.at(self.room.len()))?;
+        let length = self
+            .draft(&|w| write_retry(request, ask, first, w))
+            .ok_or(FULL.at(self.room.len()))?;
         self.state.waiting += length;
         self.state.newest = length;
         self.state.questions += ask.questions().len();
@@ -182,17 +232,27 @@ impl Bay<'_> {
     }
 
     fn remove(&mut self, span: Range<usize>) {
-        let tail = self.room.get_mut(span.start..self.state.waiting).unwrap_or_default();
+        let tail = self
+            .room
+            .get_mut(span.start..self.state.waiting)
+            .unwrap_or_default();
         search::move_down(tail, span.len()..self.state.waiting - span.start);
         self.state.waiting -= span.len();
     }
 
     fn answer(bay: &mut Bay<'_>, id: Value<'_>, result: Value<'_>) {
-        let Some(hole) = id.as_number().and_then(|id| bay.hole(id.to_u64()?)) else { return };
+        let Some(hole) = id.as_number().and_then(|id| bay.hole(id.to_u64()?)) else {
+            return;
+        };
         bay.remove(hole.clone());
-        let length = bay.draft(&|w| w.value(result)).or_else(|| bay.draft(&|w| w.bytes(OVERSIZED)));
+        let length = bay
+            .draft(&|w| w.value(result))
+            .or_else(|| bay.draft(&|w| w.bytes(OVERSIZED)));
         let end = bay.state.waiting + length.unwrap_or_default();
-        rotate_left(bay.room.get_mut(hole.start..end).unwrap_or_default(), bay.state.waiting - hole.start);
+        rotate_left(
+            bay.room.get_mut(hole.start..end).unwrap_or_default(),
+            bay.state.waiting - hole.start,
+        );
         bay.state.waiting = end;
     }
 
@@ -215,7 +275,11 @@ impl Bay<'_> {
             return;
         };
         let waiting = bay.room.get(..bay.state.waiting).unwrap_or_default();
-        let found = lines(waiting).find(|line| waiting.get(line.start + ID_START..line.end).is_some_and(|rest| begins_with_id(rest, id)));
+        let found = lines(waiting).find(|line| {
+            waiting
+                .get(line.start + ID_START..line.end)
+                .is_some_and(|rest| begins_with_id(rest, id))
+        });
         if let Some(line) = found {
             bay.remove(line);
         }
@@ -225,12 +289,17 @@ impl Bay<'_> {
 /// Whether the JSON text `rest` begins with `id` and a comma.
 fn begins_with_id(mut rest: &[u8], id: Value<'_>) -> bool {
     if id.as_number().is_some() {
-        let number = rest.get(..search::byte(rest, 0, b',')).and_then(search::text).map(Value::scanned);
+        let number = rest
+            .get(..search::byte(rest, 0, b','))
+            .and_then(search::text)
+            .map(Value::scanned);
         return number.is_some_and(|number| same_id(number, id));
     }
     let mut encoder = json::Encoder::new(&id);
     while let Ok(Some(chunk)) = encoder.next_chunk(&mut [0; 16]) {
-        let Some(after) = rest.strip_prefix(chunk) else { return false };
+        let Some(after) = rest.strip_prefix(chunk) else {
+            return false;
+        };
         rest = after;
     }
     rest.starts_with(b",")

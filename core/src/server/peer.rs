@@ -46,7 +46,10 @@ impl Peer<'_> {
         let replay = None;
         let tables = Tables {
             calls: self.calls.as_mut().map(|calls| &mut **calls as _),
-            subscriptions: self.subscriptions.as_mut().map(|registry| &mut **registry as _),
+            subscriptions: self
+                .subscriptions
+                .as_mut()
+                .map(|registry| &mut **registry as _),
             #[cfg(feature = "legacy")]
             parking,
             #[cfg(feature = "legacy")]
@@ -91,7 +94,10 @@ impl Peer<'_> {
             return true;
         }
         self.calls.as_ref().is_some_and(|calls| calls.has_duty())
-            || self.subscriptions.as_ref().is_some_and(|registry| registry.has_duty())
+            || self
+                .subscriptions
+                .as_ref()
+                .is_some_and(|registry| registry.has_duty())
     }
 
     pub(crate) fn duty(&mut self) -> Option<Duty<'_>> {
@@ -106,7 +112,11 @@ impl Peer<'_> {
     /// Undoes what the last frame began, as it will get an error instead, and returns its id.
     pub(crate) fn abandon<'a>(&'a mut self, frame: &'a [u8], id: Range<usize>) -> Value<'a> {
         #[cfg(feature = "legacy")]
-        let frame = self.parking.as_mut().and_then(|lot| lot.abandon()).unwrap_or(frame);
+        let frame = self
+            .parking
+            .as_mut()
+            .and_then(|lot| lot.abandon())
+            .unwrap_or(frame);
         let id = Value::scanned(frame.get(id).and_then(search::text).unwrap_or_default());
         if let Some(registry) = &mut self.subscriptions {
             registry.cancel(Some(id));

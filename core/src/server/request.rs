@@ -65,7 +65,11 @@ impl<'a> Request<'a> {
     #[inline]
     pub fn arguments(&self) -> Value<'a> {
         let arguments = self.member(Member::Arguments);
-        if arguments.is_null() { Value::EMPTY_OBJECT } else { arguments }
+        if arguments.is_null() {
+            Value::EMPTY_OBJECT
+        } else {
+            arguments
+        }
     }
 
     /// The argument `name` if it is a string, as those of prompts are. For a completion, that is
@@ -150,8 +154,12 @@ impl<'a> Request<'a> {
 impl fmt::Debug for Request<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("Request");
-        fields.field("id", &self.id()).field("method", &self.method());
-        fields.field("params", &self.params()).finish_non_exhaustive()
+        fields
+            .field("id", &self.id())
+            .field("method", &self.method());
+        fields
+            .field("params", &self.params())
+            .finish_non_exhaustive()
     }
 }
 
@@ -166,7 +174,13 @@ impl defmt::Format for Request<'_> {
 #[inline]
 pub(crate) fn is_id(value: Value<'_>) -> bool {
     match value.as_number() {
-        Some(number) => number.as_str().bytes().all(|byte| byte.is_ascii_digit() || byte == b'-') || number.magnitude().is_some(),
+        Some(number) => {
+            number
+                .as_str()
+                .bytes()
+                .all(|byte| byte.is_ascii_digit() || byte == b'-')
+                || number.magnitude().is_some()
+        }
         None => value.as_str().is_some(),
     }
 }
@@ -174,7 +188,9 @@ pub(crate) fn is_id(value: Value<'_>) -> bool {
 /// Whether two ids name the same request, however each was spelt.
 pub(crate) fn same_id(a: Value<'_>, b: Value<'_>) -> bool {
     match (a.as_number(), b.as_number()) {
-        (Some(a), Some(b)) => a.as_str() == b.as_str() || a.to_i64().is_some_and(|a| Some(a) == b.to_i64()),
+        (Some(a), Some(b)) => {
+            a.as_str() == b.as_str() || a.to_i64().is_some_and(|a| Some(a) == b.to_i64())
+        }
         _ => a.as_str().is_some_and(|a| Some(a) == b.as_str()),
     }
 }

@@ -1,11 +1,11 @@
 //! What the engine needs of a transport. Neither half does any I/O.
 
 use super::builtin::Builtin;
-use super::frame::Purpose;
 use super::catalog::Server;
-use crate::wire::envelope::Envelope;
+use super::frame::Purpose;
 use crate::json::{Encode, Writer};
 use crate::wire::Revision;
+use crate::wire::envelope::Envelope;
 
 /// A way to carry frames in a byte stream: [`Lines`](crate::Lines) or HTTP.
 pub trait Transport<'b>: Intake<'b> {}
@@ -45,7 +45,10 @@ pub enum Arrival<'a> {
         gate: Option<&'a dyn Gate>,
     },
     /// A frame that is refused unread, and an object that holds its id.
-    Refused { remnant: &'a mut [u8], refusal: Builtin<'static> },
+    Refused {
+        remnant: &'a mut [u8],
+        refusal: Builtin<'static>,
+    },
     /// The client has gone, which cancels its requests.
     Hangup,
 }
@@ -53,7 +56,12 @@ pub enum Arrival<'a> {
 /// What a transport that has no sessions knows about one request.
 pub trait Gate {
     /// Checks the request, and returns its revision if that is a legacy one.
-    fn admit<'a>(&self, text: &'a str, envelope: &Envelope, server: &'a Server<'a>) -> Result<Option<Revision>, Builtin<'a>>;
+    fn admit<'a>(
+        &self,
+        text: &'a str,
+        envelope: &Envelope,
+        server: &'a Server<'a>,
+    ) -> Result<Option<Revision>, Builtin<'a>>;
 }
 
 /// A frame, or part of a streamed one.
@@ -65,13 +73,27 @@ pub struct Piece {
 }
 
 impl Piece {
-    pub(crate) const FIRST: Self = Self { purpose: Purpose::Result, first: true, last: false };
-    pub(crate) const MIDDLE: Self = Self { first: false, ..Self::FIRST };
-    pub(crate) const LAST: Self = Self { last: true, ..Self::MIDDLE };
+    pub(crate) const FIRST: Self = Self {
+        purpose: Purpose::Result,
+        first: true,
+        last: false,
+    };
+    pub(crate) const MIDDLE: Self = Self {
+        first: false,
+        ..Self::FIRST
+    };
+    pub(crate) const LAST: Self = Self {
+        last: true,
+        ..Self::MIDDLE
+    };
 
     #[inline]
     pub(crate) fn whole(purpose: Purpose) -> Self {
-        Self { purpose, first: true, last: true }
+        Self {
+            purpose,
+            first: true,
+            last: true,
+        }
     }
 }
 

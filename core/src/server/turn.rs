@@ -7,7 +7,8 @@ use super::request::Request;
 use crate::lifecycle::Deprecation;
 
 pub(crate) static FORGOTTEN: Form = Form::internal("the server did not finish its reply");
-pub(crate) static UNHANDLED: Form = Form::internal("no handler takes this tool with these arguments");
+pub(crate) static UNHANDLED: Form =
+    Form::internal("no handler takes this tool with these arguments");
 static CANNOT_DEFER: Form = Form::internal("the server has no table for deferred calls");
 pub(crate) static CLOSING: Form = Form::internal("the server is shutting down");
 
@@ -44,7 +45,9 @@ impl Port<'_> {
         if let Standing::Deferred(ticket) = self.debt.standing {
             return Some(ticket);
         }
-        let ticket = self.calls.map_or(Err(&CANNOT_DEFER), |calls| calls.defer(request, self.debt.progress));
+        let ticket = self.calls.map_or(Err(&CANNOT_DEFER), |calls| {
+            calls.defer(request, self.debt.progress)
+        });
         *self.debt = ticket.map_or_else(Debt::owing, |_| Debt::default());
         ticket.ok()
     }
@@ -80,7 +83,10 @@ pub(crate) enum Standing {
 
 impl Debt {
     pub(crate) fn owing(form: &'static Form) -> Self {
-        Self { standing: Standing::Owed(form), progress: None }
+        Self {
+            standing: Standing::Owed(form),
+            progress: None,
+        }
     }
 
     /// From here on even a deferred call gets an error if its answer is not finished.
@@ -91,7 +97,11 @@ impl Debt {
 
     #[inline]
     pub(crate) fn owed(&self) -> Option<&'static Form> {
-        if let Standing::Owed(form) = self.standing { Some(form) } else { None }
+        if let Standing::Owed(form) = self.standing {
+            Some(form)
+        } else {
+            None
+        }
     }
 }
 

@@ -48,7 +48,7 @@ const LEVELS: [(Member, &[&str]); 3] = [
 
 /// Where the members lie in one frame, which must be shorter than 4 GiB.
 #[derive(Clone, Default)]
-pub(crate) struct Envelope {
+pub struct Envelope {
     /// An absent member ends at 0.
     spans: [(u32, u32); MEMBERS],
     /// A member that stands twice, and whether that is inside `params`.

@@ -9,14 +9,23 @@ use crate::server::kind::Call;
 use crate::server::request::Request;
 use crate::server::turn::Desk;
 
-static UNSTRUCTURED: Form = Form::internal("the tool has an outputSchema, but gave no structured result");
+static UNSTRUCTURED: Form =
+    Form::internal("the tool has an outputSchema, but gave no structured result");
 
 pub(crate) const OPEN_TEXT: &str = r#""content":[{"type":"text","text":""#;
 
-pub(crate) fn write_text_result(w: &mut Writer<'_>, text: &dyn Fn(&mut Writer<'_>), is_error: bool) {
+pub(crate) fn write_text_result(
+    w: &mut Writer<'_>,
+    text: &dyn Fn(&mut Writer<'_>),
+    is_error: bool,
+) {
     w.raw(OPEN_TEXT);
     text(w);
-    w.raw(if is_error { r#""}],"isError":true"# } else { "\"}]" });
+    w.raw(if is_error {
+        r#""}],"isError":true"#
+    } else {
+        "\"}]"
+    });
 }
 
 pub(super) fn text_result(words: impl Words, is_error: bool) -> TextResult<impl Words> {
@@ -48,7 +57,11 @@ pub(super) fn allow_unstructured(request: &Request<'_>) -> Result<(), Builtin<'s
 
 impl<T: Text> Answer<Call> for T {
     #[inline]
-    fn prepare<'s>(&'s self, request: &Request<'s>, desk: Desk<'s>) -> Result<impl Members, Builtin<'s>> {
+    fn prepare<'s>(
+        &'s self,
+        request: &Request<'s>,
+        desk: Desk<'s>,
+    ) -> Result<impl Members, Builtin<'s>> {
         allow_unstructured(request)?;
         Ok(text_result(self.words(desk.scratch)?, false))
     }
@@ -56,7 +69,10 @@ impl<T: Text> Answer<Call> for T {
 
 one_or_several!(Content<'_>, Call, blocks);
 
-fn blocks<'s>(blocks: &'s [Content<'s>], request: &Request<'s>) -> Result<impl Members + use<'s>, Builtin<'s>> {
+fn blocks<'s>(
+    blocks: &'s [Content<'s>],
+    request: &Request<'s>,
+) -> Result<impl Members + use<'s>, Builtin<'s>> {
     allow_unstructured(request)?;
     Ok(members(Purpose::Result, |request, w| {
         w.raw(r#""content":["#);

@@ -18,7 +18,11 @@ pub struct Content<'a>(Block<'a>);
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 enum Block<'a> {
     Text(&'a str),
-    Media { is_audio: bool, mime_type: &'a str, data: &'a [u8] },
+    Media {
+        is_audio: bool,
+        mime_type: &'a str,
+        data: &'a [u8],
+    },
     Link(&'a Resource<'a>),
     Embedded(Contents<'a>),
 }
@@ -31,12 +35,20 @@ impl<'a> Content<'a> {
 
     /// A picture, from the bytes of its file.
     pub const fn image(mime_type: &'a str, data: &'a [u8]) -> Self {
-        Self(Block::Media { is_audio: false, mime_type, data })
+        Self(Block::Media {
+            is_audio: false,
+            mime_type,
+            data,
+        })
     }
 
     /// A sound, from the bytes of its file.
     pub const fn audio(mime_type: &'a str, data: &'a [u8]) -> Self {
-        Self(Block::Media { is_audio: true, mime_type, data })
+        Self(Block::Media {
+            is_audio: true,
+            mime_type,
+            data,
+        })
     }
 
     /// A resource that the client can read if it wants to.
@@ -52,14 +64,24 @@ impl<'a> Content<'a> {
     pub(super) fn write(&self, w: &mut Writer<'_>, revision: Revision) {
         match self.0 {
             Block::Text(text) => open_text(w, text),
-            Block::Media { is_audio: true, .. } if !revision.knows(Revision::V2025_03_26) => open_text(w, NO_AUDIO),
-            Block::Link(resource) if !revision.knows(Revision::V2025_06_18) => open_text(w, resource.uri),
-            Block::Media { is_audio, mime_type, data } => {
+            Block::Media { is_audio: true, .. } if !revision.knows(Revision::V2025_03_26) => {
+                open_text(w, NO_AUDIO)
+            }
+            Block::Link(resource) if !revision.knows(Revision::V2025_06_18) => {
+                open_text(w, resource.uri)
+            }
+            Block::Media {
+                is_audio,
+                mime_type,
+                data,
+            } => {
                 open_media(w, is_audio, mime_type);
                 w.base64(data);
                 w.raw("\"");
             }
-            Block::Link(resource) => resource.open(w, revision, r#","type":"resource_link","uri":"#),
+            Block::Link(resource) => {
+                resource.open(w, revision, r#","type":"resource_link","uri":"#)
+            }
             Block::Embedded(contents) => {
                 w.raw(r#"{"type":"resource","resource":"#);
                 contents.write(w);

@@ -53,18 +53,29 @@ pub struct RpcError<'a, D = ()> {
 impl<'a> RpcError<'a> {
     /// An error without data.
     pub const fn new(code: ErrorCode, message: &'a str) -> Self {
-        Self { code, message, data: None }
+        Self {
+            code,
+            message,
+            data: None,
+        }
     }
 
     /// Adds `data`, whose JSON must fit in the [scratch buffer](crate::Buffers::scratch).
     pub const fn data<D: Serialize>(self, data: D) -> RpcError<'a, D> {
-        RpcError { code: self.code, message: self.message, data: Some(data) }
+        RpcError {
+            code: self.code,
+            message: self.message,
+            data: Some(data),
+        }
     }
 }
 
 impl<K, D: Serialize> Answer<K> for RpcError<'_, D> {
     fn prepare<'s>(&'s self, _: &Request<'s>, desk: Desk<'s>) -> Result<impl Members, Builtin<'s>> {
-        let data = self.data.as_ref().map(|data| serialize(&|scratch| json::to_slice(data, scratch), desk.scratch));
+        let data = self
+            .data
+            .as_ref()
+            .map(|data| serialize(&|scratch| json::to_slice(data, scratch), desk.scratch));
         let (data, message) = (data.transpose()?, self.message);
         Ok(members(Purpose::Error(self.code), move |_, w| {
             w.escaped(message);

@@ -45,11 +45,19 @@ use super::turn::Desk;
 )]
 pub trait Answer<K> {
     #[doc(hidden)]
-    fn prepare<'s>(&'s self, request: &Request<'s>, desk: Desk<'s>) -> Result<impl Members, Builtin<'s>>;
+    fn prepare<'s>(
+        &'s self,
+        request: &Request<'s>,
+        desk: Desk<'s>,
+    ) -> Result<impl Members, Builtin<'s>>;
 }
 
 impl<K, A: Answer<K>, B: Answer<K>> Answer<K> for Result<A, B> {
-    fn prepare<'s>(&'s self, request: &Request<'s>, desk: Desk<'s>) -> Result<impl Members, Builtin<'s>> {
+    fn prepare<'s>(
+        &'s self,
+        request: &Request<'s>,
+        desk: Desk<'s>,
+    ) -> Result<impl Members, Builtin<'s>> {
         match self {
             Ok(answer) => answer.prepare(request, desk).map(Ok),
             Err(answer) => answer.prepare(request, desk).map(Err),

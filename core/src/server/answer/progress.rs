@@ -9,7 +9,12 @@ use crate::wire::envelope::Member;
 pub trait Notice {
     /// `None` if the client is not to get it. `progress` is what was last reported.
     #[doc(hidden)]
-    fn prepare<'s>(&'s self, request: &Request<'s>, scratch: &'s mut [u8], progress: &mut Option<u32>) -> Option<impl Members>;
+    fn prepare<'s>(
+        &'s self,
+        request: &Request<'s>,
+        scratch: &'s mut [u8],
+        progress: &mut Option<u32>,
+    ) -> Option<impl Members>;
 }
 
 /// How far the work has come. It is sent only if the client asked, and if it has grown.
@@ -24,12 +29,19 @@ pub struct Progress<'a> {
 impl<'a> Progress<'a> {
     /// So much is done, in any unit.
     pub const fn new(done: u32) -> Self {
-        Self { done, total: None, message: "" }
+        Self {
+            done,
+            total: None,
+            message: "",
+        }
     }
 
     /// Says how much there is to do in all.
     pub const fn total(self, total: u32) -> Self {
-        Self { total: Some(total), ..self }
+        Self {
+            total: Some(total),
+            ..self
+        }
     }
 
     /// Says what is happening.
@@ -39,7 +51,12 @@ impl<'a> Progress<'a> {
 }
 
 impl Notice for Progress<'_> {
-    fn prepare<'s>(&'s self, request: &Request<'s>, _: &'s mut [u8], progress: &mut Option<u32>) -> Option<impl Members> {
+    fn prepare<'s>(
+        &'s self,
+        request: &Request<'s>,
+        _: &'s mut [u8],
+        progress: &mut Option<u32>,
+    ) -> Option<impl Members> {
         let token = request.member(Member::ProgressToken);
         if !is_id(token) || *progress >= Some(self.done) {
             return None;

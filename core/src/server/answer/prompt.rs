@@ -19,12 +19,18 @@ pub struct Message<'a> {
 impl<'a> Message<'a> {
     /// What the user says.
     pub fn user(content: impl Into<Content<'a>>) -> Self {
-        Self { role: "user", content: content.into() }
+        Self {
+            role: "user",
+            content: content.into(),
+        }
     }
 
     /// What the model says.
     pub fn assistant(content: impl Into<Content<'a>>) -> Self {
-        Self { role: "assistant", content: content.into() }
+        Self {
+            role: "assistant",
+            content: content.into(),
+        }
     }
 }
 
@@ -41,7 +47,10 @@ impl<T: Text> Answer<Prompt> for T {
 
 one_or_several!(Message<'_>, Prompt, messages);
 
-fn messages<'s>(messages: &'s [Message<'s>], _: &Request<'s>) -> Result<impl Members + use<'s>, Builtin<'s>> {
+fn messages<'s>(
+    messages: &'s [Message<'s>],
+    _: &Request<'s>,
+) -> Result<impl Members + use<'s>, Builtin<'s>> {
     Ok(members(Purpose::Result, |request, w| {
         w.raw(r#""messages":["#);
         w.each(messages, |w, message| {

@@ -23,12 +23,22 @@ pub struct Contents<'a> {
 impl<'a> Contents<'a> {
     /// Text.
     pub const fn text(uri: &'a str, text: &'a str) -> Self {
-        Self { uri, mime_type: "", data: text.as_bytes(), is_text: true }
+        Self {
+            uri,
+            mime_type: "",
+            data: text.as_bytes(),
+            is_text: true,
+        }
     }
 
     /// Bytes.
     pub const fn blob(uri: &'a str, data: &'a [u8]) -> Self {
-        Self { uri, mime_type: "", data, is_text: false }
+        Self {
+            uri,
+            mime_type: "",
+            data,
+            is_text: false,
+        }
     }
 
     /// Sets the MIME type.
@@ -38,7 +48,11 @@ impl<'a> Contents<'a> {
 
     pub(super) fn write(&self, w: &mut Writer<'_>) {
         open_entry(w, self.uri, self.mime_type, self.is_text);
-        if self.is_text { w.escaped_bytes(self.data) } else { w.base64(self.data) }
+        if self.is_text {
+            w.escaped_bytes(self.data)
+        } else {
+            w.base64(self.data)
+        }
         w.raw("\"}");
     }
 }
@@ -47,13 +61,22 @@ fn open_entry(w: &mut Writer<'_>, uri: &str, mime_type: &str, is_text: bool) {
     w.raw(r#"{"uri":"#);
     w.string(uri);
     w.optional(r#","mimeType":"#, mime_type);
-    w.raw(if is_text { r#","text":""# } else { r#","blob":""# });
+    w.raw(if is_text {
+        r#","text":""#
+    } else {
+        r#","blob":""#
+    });
 }
 
 /// Writes the result of a read up to the text or Base64 of its only entry.
 pub(super) fn open_only(request: &Request<'_>, w: &mut Writer<'_>, is_text: bool) {
     w.raw(r#""contents":["#);
-    open_entry(w, request.uri(), request.readable().map_or("", |found| found.mime_type), is_text);
+    open_entry(
+        w,
+        request.uri(),
+        request.readable().map_or("", |found| found.mime_type),
+        is_text,
+    );
 }
 
 /// What depends on a client's answers must not be kept.
@@ -73,27 +96,42 @@ fn only(request: &Request<'_>, is_text: bool, data: impl Fn(&mut Writer<'_>)) ->
 }
 
 impl<T: Text> Answer<Read> for T {
-    fn prepare<'s>(&'s self, request: &Request<'s>, desk: Desk<'s>) -> Result<impl Members, Builtin<'s>> {
+    fn prepare<'s>(
+        &'s self,
+        request: &Request<'s>,
+        desk: Desk<'s>,
+    ) -> Result<impl Members, Builtin<'s>> {
         let words = self.words(desk.scratch)?;
         Ok(only(request, true, move |w| words.write(w)))
     }
 }
 
 impl Answer<Read> for &[u8] {
-    fn prepare<'s>(&'s self, request: &Request<'s>, _: Desk<'s>) -> Result<impl Members, Builtin<'s>> {
+    fn prepare<'s>(
+        &'s self,
+        request: &Request<'s>,
+        _: Desk<'s>,
+    ) -> Result<impl Members, Builtin<'s>> {
         Ok(only(request, false, |w| w.base64(self)))
     }
 }
 
 impl<const N: usize> Answer<Read> for &[u8; N] {
-    fn prepare<'s>(&'s self, request: &Request<'s>, _: Desk<'s>) -> Result<impl Members, Builtin<'s>> {
+    fn prepare<'s>(
+        &'s self,
+        request: &Request<'s>,
+        _: Desk<'s>,
+    ) -> Result<impl Members, Builtin<'s>> {
         Ok(only(request, false, |w| w.base64(*self)))
     }
 }
 
 one_or_several!(Contents<'_>, Read, entries);
 
-fn entries<'s>(entries: &'s [Contents<'s>], request: &Request<'s>) -> Result<impl Members + use<'s>, Builtin<'s>> {
+fn entries<'s>(
+    entries: &'s [Contents<'s>],
+    request: &Request<'s>,
+) -> Result<impl Members + use<'s>, Builtin<'s>> {
     let cache = cache(request);
     Ok(members(Purpose::Result, move |request, w| {
         w.raw(r#""contents":["#);
@@ -109,14 +147,23 @@ fn entries<'s>(entries: &'s [Contents<'s>], request: &Request<'s>) -> Result<imp
 pub struct NotFound;
 
 impl Answer<Read> for NotFound {
-    fn prepare<'s>(&'s self, request: &Request<'s>, _: Desk<'s>) -> Result<impl Members, Builtin<'s>> {
+    fn prepare<'s>(
+        &'s self,
+        request: &Request<'s>,
+        _: Desk<'s>,
+    ) -> Result<impl Members, Builtin<'s>> {
         Ok(resource::not_found(request))
     }
 }
 
 one_or_several!(Resource<'_>, ListResources, list);
 
-fn list<'s>(resources: &'s [Resource<'s>], request: &Request<'s>) -> Result<impl Members + use<'s>, Builtin<'s>> {
+fn list<'s>(
+    resources: &'s [Resource<'s>],
+    request: &Request<'s>,
+) -> Result<impl Members + use<'s>, Builtin<'s>> {
     page::check(request, resources.len())?;
-    Ok(members(Purpose::Result, |request, w| page::write(request, w, "resources", resources, Resource::write)))
+    Ok(members(Purpose::Result, |request, w| {
+        page::write(request, w, "resources", resources, Resource::write)
+    }))
 }

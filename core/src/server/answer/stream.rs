@@ -58,14 +58,22 @@ impl Pen {
     pub(crate) fn new(medium: Medium<'_>, request: &Request<'_>) -> Self {
         let is_tool = matches!(medium, Medium::ToolText | Medium::ToolMedia { .. });
         let allowed = match medium {
-            Medium::ToolMedia { is_audio: true, .. } if !request.revision().knows(Revision::V2025_03_26) => {
+            Medium::ToolMedia { is_audio: true, .. }
+                if !request.revision().knows(Revision::V2025_03_26) =>
+            {
                 Err(UNSENDABLE.about(NO_AUDIO))
             }
             _ if is_tool => allow_unstructured(request),
             _ => Ok(()),
         };
         let is_text = matches!(medium, Medium::ToolText | Medium::ResourceText);
-        Self { is_tool, is_text, carry: [0; 4], carried: 0, health: allowed.map_or_else(Health::Broken, |()| Health::Sound) }
+        Self {
+            is_tool,
+            is_text,
+            carry: [0; 4],
+            carried: 0,
+            health: allowed.map_or_else(Health::Broken, |()| Health::Sound),
+        }
     }
 
     pub(crate) fn opening(medium: Medium<'_>, request: &Request<'_>) -> impl Encode {
@@ -73,7 +81,10 @@ impl Pen {
             frame::open(request, Purpose::Result, w);
             match medium {
                 Medium::ToolText => w.raw(OPEN_TEXT),
-                Medium::ToolMedia { is_audio, mime_type } => {
+                Medium::ToolMedia {
+                    is_audio,
+                    mime_type,
+                } => {
                     w.raw(r#""content":["#);
                     open_media(w, is_audio, mime_type);
                 }
@@ -85,8 +96,13 @@ impl Pen {
 
     /// Takes the next data and returns the piece for it. Until the health that is also returned is
     /// put back, the stream counts as interrupted.
-    pub(crate) fn piece<'d>(&mut self, mut data: &'d [u8]) -> Option<(impl Encode + use<'d>, Health)> {
-        let Health::Sound = self.health else { return None };
+    pub(crate) fn piece<'d>(
+        &mut self,
+        mut data: &'d [u8],
+    ) -> Option<(impl Encode + use<'d>, Health)> {
+        let Health::Sound = self.health else {
+            return None;
+        };
         let (mut joined, mut length) = (self.carry, self.carried);
         let whole = match joined {
             _ if length == 0 => 0,
@@ -115,10 +131,21 @@ impl Pen {
         let is_text = self.is_text;
         let piece = encoding(move |w| {
             for part in [joined.get(..length).unwrap_or_default(), body] {
-                if is_text { w.escaped_bytes(part) } else { w.base64(part) }
+                if is_text {
+                    w.escaped_bytes(part)
+                } else {
+                    w.base64(part)
+                }
             }
         });
-        Some((piece, if is_valid { Health::Sound } else { Health::Spoilt(NOT_UTF8) }))
+        Some((
+            piece,
+            if is_valid {
+                Health::Sound
+            } else {
+                Health::Spoilt(NOT_UTF8)
+            },
+        ))
     }
 
     /// The last piece, or else the error to send after leaving the frame unreadable.

@@ -26,7 +26,10 @@ pub struct Structured<T>(pub T);
 type Serializer<'a> = &'a dyn Fn(&mut [u8]) -> Result<usize, EncodeError>;
 
 /// The JSON that `serializer` leaves in `scratch`.
-pub(crate) fn serialize<'s>(serializer: Serializer<'_>, scratch: &'s mut [u8]) -> Result<&'s mut [u8], Builtin<'static>> {
+pub(crate) fn serialize<'s>(
+    serializer: Serializer<'_>,
+    scratch: &'s mut [u8],
+) -> Result<&'s mut [u8], Builtin<'static>> {
     match serializer(scratch) {
         Ok(length) => Ok(scratch.get_mut(..length).unwrap_or_default()),
         Err(EncodeError::BufferTooSmall) => Err(SCRATCH_FULL.at(scratch.len())),
@@ -36,7 +39,9 @@ pub(crate) fn serialize<'s>(serializer: Serializer<'_>, scratch: &'s mut [u8]) -
 
 fn check<'s>(json: &'s mut [u8], schema: &'s Schema<'s>) -> Result<(), Builtin<'s>> {
     let value = json::parse(json).map_err(|_| UNFIT.about("nested too deeply"))?;
-    schema.validate(value).map_err(|violation| UNFIT.because(violation))
+    schema
+        .validate(value)
+        .map_err(|violation| UNFIT.because(violation))
 }
 
 fn prepare<'s>(
@@ -47,7 +52,9 @@ fn prepare<'s>(
     // Checking decodes escapes in place, so what is sent or blamed is serialized afresh.
     let mut unfit = None;
     if let Some(schema) = request.tool().and_then(|tool| tool.output) {
-        unfit = check(serialize(serializer, scratch)?, schema).is_err().then_some(schema);
+        unfit = check(serialize(serializer, scratch)?, schema)
+            .is_err()
+            .then_some(schema);
     }
     let json = serialize(serializer, scratch)?;
     if let Some(schema) = unfit {
@@ -55,7 +62,11 @@ fn prepare<'s>(
     }
     let json = &*json;
     // Only objects were structured content at first.
-    let since = if json.starts_with(b"{") { Revision::V2025_06_18 } else { Revision::V2026_07_28 };
+    let since = if json.starts_with(b"{") {
+        Revision::V2025_06_18
+    } else {
+        Revision::V2026_07_28
+    };
     Ok(members(Purpose::Result, move |request, w| {
         write_text_result(w, &|w| w.escaped_bytes(json), false);
         if request.revision().knows(since) {
@@ -66,7 +77,15 @@ fn prepare<'s>(
 }
 
 impl<T: Serialize> Answer<Call> for Structured<T> {
-    fn prepare<'s>(&'s self, request: &Request<'s>, desk: Desk<'s>) -> Result<impl Members, Builtin<'s>> {
-        prepare(&|scratch| json::to_slice(&self.0, scratch), request, desk.scratch)
+    fn prepare<'s>(
+        &'s self,
+        request: &Request<'s>,
+        desk: Desk<'s>,
+    ) -> Result<impl Members, Builtin<'s>> {
+        prepare(
+            &|scratch| json::to_slice(&self.0, scratch),
+            request,
+            desk.scratch,
+        )
     }
 }

@@ -21,18 +21,32 @@ pub struct Suggestions<'a, S> {
 impl<'a, S: AsRef<str>> Suggestions<'a, S> {
     /// All of `values`, best first.
     pub const fn all(values: &'a [S]) -> Self {
-        Self { values, filtered: false }
+        Self {
+            values,
+            filtered: false,
+        }
     }
 
     /// Those of `values` that begin with what has been typed.
     pub const fn matching(values: &'a [S]) -> Self {
-        Self { values, filtered: true }
+        Self {
+            values,
+            filtered: true,
+        }
     }
 }
 
 impl<S: AsRef<str>> Answer<Complete> for Suggestions<'_, S> {
-    fn prepare<'s>(&'s self, request: &Request<'s>, _: Desk<'s>) -> Result<impl Members, Builtin<'s>> {
-        let typed = if self.filtered { request.completing().1 } else { "" };
+    fn prepare<'s>(
+        &'s self,
+        request: &Request<'s>,
+        _: Desk<'s>,
+    ) -> Result<impl Members, Builtin<'s>> {
+        let typed = if self.filtered {
+            request.completing().1
+        } else {
+            ""
+        };
         let next = move |from: usize| {
             let mut candidates = self.values.iter().map(S::as_ref).enumerate().skip(from);
             candidates.find(|(_, value)| value.starts_with(typed))

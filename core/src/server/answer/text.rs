@@ -6,7 +6,8 @@ use crate::server::builtin::{Builtin, Form};
 use core::fmt;
 
 pub(crate) static UNSENDABLE: Form = Form::internal("the result cannot be sent: ");
-pub(crate) static SCRATCH_FULL: Form = Form::internal("the result outgrew the scratch buffer, whose size in bytes is ");
+pub(crate) static SCRATCH_FULL: Form =
+    Form::internal("the result outgrew the scratch buffer, whose size in bytes is ");
 
 /// Something that is sent as text: a string, a number, a `bool` or `format_args!`.
 ///
@@ -87,8 +88,12 @@ impl Text for fmt::Arguments<'_> {
         let mut filling = Filling { scratch, length: 0 };
         let outcome = fmt::write(&mut filling, *self);
         let Filling { scratch, length } = filling;
-        let text = scratch.get(..length).ok_or(SCRATCH_FULL.at(scratch.len()))?;
-        outcome.map(|()| text).map_err(|_| UNSENDABLE.about(EncodeError::Custom.message()))
+        let text = scratch
+            .get(..length)
+            .ok_or(SCRATCH_FULL.at(scratch.len()))?;
+        outcome
+            .map(|()| text)
+            .map_err(|_| UNSENDABLE.about(EncodeError::Custom.message()))
     }
 }
 
@@ -100,8 +105,15 @@ struct Filling<'s> {
 
 impl fmt::Write for Filling<'_> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        let copied = search::copy(self.scratch.get_mut(self.length..).unwrap_or_default(), text.as_bytes());
+        let copied = search::copy(
+            self.scratch.get_mut(self.length..).unwrap_or_default(),
+            text.as_bytes(),
+        );
         self.length = self.length.saturating_add(text.len());
-        if copied == text.len() { Ok(()) } else { Err(fmt::Error) }
+        if copied == text.len() {
+            Ok(())
+        } else {
+            Err(fmt::Error)
+        }
     }
 }

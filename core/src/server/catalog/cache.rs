@@ -17,12 +17,18 @@ impl Cache {
 
     /// Fresh for `ttl_ms` milliseconds, for the caller alone.
     pub const fn private(ttl_ms: u32) -> Self {
-        Self { ttl_ms, public: false }
+        Self {
+            ttl_ms,
+            public: false,
+        }
     }
 
     /// Fresh for `ttl_ms` milliseconds, and a proxy may hand it to anyone.
     pub const fn public(ttl_ms: u32) -> Self {
-        Self { ttl_ms, public: true }
+        Self {
+            ttl_ms,
+            public: true,
+        }
     }
 
     pub(crate) fn write(&self, request: &Request<'_>, w: &mut Writer<'_>) {

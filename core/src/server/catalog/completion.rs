@@ -32,11 +32,18 @@ impl<'a> Server<'a> {
     /// Completions count the prompts, then the templates, then the resources.
     pub(crate) fn completable_name(&self, entry: usize) -> &'a str {
         let prompts = self.prompts.iter().map(|prompt| prompt.label.name);
-        prompts.chain(self.uris_and_names().map(|(_, name)| name)).nth(entry).unwrap_or_default()
+        prompts
+            .chain(self.uris_and_names().map(|(_, name)| name))
+            .nth(entry)
+            .unwrap_or_default()
     }
 
     fn uris_and_names(&self) -> impl Iterator<Item = (&'a str, &'a str)> {
-        let all = self.templates.iter().map(|template| &template.0).chain(self.resources);
+        let all = self
+            .templates
+            .iter()
+            .map(|template| &template.0)
+            .chain(self.resources);
         all.map(|resource| (resource.uri, resource.label.name))
     }
 }
@@ -49,7 +56,10 @@ fn complete<'a>(request: &Request<'a>, _: &mut Tables<'_>) -> Routed<'a> {
     let entry = match required("ref", "type")? {
         "ref/prompt" => {
             let name = required("ref", "name")?;
-            let found = server.prompts.iter().position(|prompt| prompt.label.name == name);
+            let found = server
+                .prompts
+                .iter()
+                .position(|prompt| prompt.label.name == name);
             found.ok_or(prompt::UNKNOWN.about(name))?
         }
         "ref/resource" => {

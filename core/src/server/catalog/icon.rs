@@ -16,7 +16,12 @@ pub struct Icon<'a> {
 impl<'a> Icon<'a> {
     /// An icon at an `https:` or `data:` URI.
     pub const fn new(source: &'a str) -> Self {
-        Self { source, mime_type: "", sizes: &[], theme: "" }
+        Self {
+            source,
+            mime_type: "",
+            sizes: &[],
+            theme: "",
+        }
     }
 
     /// Sets the MIME type.
@@ -31,7 +36,10 @@ impl<'a> Icon<'a> {
 
     /// Marks it as drawn for a dark background, or else for a light one.
     pub const fn dark(self, dark: bool) -> Self {
-        Self { theme: if dark { "dark" } else { "light" }, ..self }
+        Self {
+            theme: if dark { "dark" } else { "light" },
+            ..self
+        }
     }
 }
 
@@ -43,10 +51,16 @@ pub(crate) struct Icons<'a> {
 }
 
 impl<'a> Icons<'a> {
-    pub(crate) const NONE: Self = Self { list: &[], write: None };
+    pub(crate) const NONE: Self = Self {
+        list: &[],
+        write: None,
+    };
 
     pub(crate) const fn new(list: &'a [Icon<'a>]) -> Self {
-        Self { list, write: Some(write_member) }
+        Self {
+            list,
+            write: Some(write_member),
+        }
     }
 
     pub(crate) fn write(&self, w: &mut Writer<'_>, revision: Revision) {

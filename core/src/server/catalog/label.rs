@@ -15,7 +15,12 @@ pub(crate) struct Label<'a> {
 
 impl<'a> Label<'a> {
     pub(crate) const fn new(name: &'a str) -> Self {
-        Self { name, title: "", description: "", icons: Icons::NONE }
+        Self {
+            name,
+            title: "",
+            description: "",
+            icons: Icons::NONE,
+        }
     }
 
     /// Opens an object and writes these members.

@@ -20,13 +20,19 @@ pub(super) fn whole(request: &Request<'_>, length: usize) -> Option<Range<usize>
 pub(super) fn paged(request: &Request<'_>, length: usize) -> Option<Range<usize>> {
     let start = match whole(request, length) {
         Some(_) => 0,
-        None => request.string(Member::Cursor).parse().ok().filter(|start| *start <= length)?,
+        None => request
+            .string(Member::Cursor)
+            .parse()
+            .ok()
+            .filter(|start| *start <= length)?,
     };
     Some(start..length.min(start.saturating_add(request.server.page_size)))
 }
 
 pub(crate) fn check(request: &Request<'_>, length: usize) -> Result<(), Builtin<'static>> {
-    (request.server.pager)(request, length).map(drop).ok_or(BAD_CURSOR.plain())
+    (request.server.pager)(request, length)
+        .map(drop)
+        .ok_or(BAD_CURSOR.plain())
 }
 
 /// Writes the members of a list's result.
@@ -40,7 +46,9 @@ pub(crate) fn write<T>(
     let page = (request.server.pager)(request, entries.len()).unwrap_or_default();
     w.string(name);
     w.raw(":[");
-    w.each(entries.get(page.clone()).unwrap_or_default(), |w, entry| write_entry(entry, w, request.revision()));
+    w.each(entries.get(page.clone()).unwrap_or_default(), |w, entry| {
+        write_entry(entry, w, request.revision())
+    });
     w.raw("]");
     if page.end < entries.len() {
         w.raw(r#","nextCursor":""#);

@@ -23,7 +23,10 @@ pub struct Prompt<'a> {
 impl<'a> Prompt<'a> {
     /// A prompt without arguments.
     pub const fn new(name: &'a str) -> Self {
-        Self { label: Label::new(name), arguments: &[] }
+        Self {
+            label: Label::new(name),
+            arguments: &[],
+        }
     }
 
     label_setters!(label);
@@ -57,12 +60,18 @@ pub struct Argument<'a> {
 impl<'a> Argument<'a> {
     /// One without which the prompt is refused.
     pub const fn required(name: &'a str) -> Self {
-        Self { label: Label::new(name), required: true }
+        Self {
+            label: Label::new(name),
+            required: true,
+        }
     }
 
     /// One that may be left out.
     pub const fn optional(name: &'a str) -> Self {
-        Self { label: Label::new(name), required: false }
+        Self {
+            label: Label::new(name),
+            required: false,
+        }
     }
 
     /// Sets the name that people see.
@@ -81,7 +90,11 @@ impl<'a> Argument<'a> {
 pub(super) static PART: Part = Part {
     advertise: |request, w| {
         w.raw(r#","prompts":{"#);
-        w.raw(if request.head.announces { r#""listChanged":true}"# } else { "}" });
+        w.raw(if request.head.announces {
+            r#""listChanged":true}"#
+        } else {
+            "}"
+        });
     },
     route: |method| match method {
         "prompts/get" => Some(Route::Both(get)),
@@ -102,12 +115,23 @@ fn list<'a>(request: &Request<'a>, _: &mut Tables<'_>) -> Routed<'a> {
 }
 
 fn get<'a>(request: &Request<'a>, _: &mut Tables<'_>) -> Routed<'a> {
-    let name = request.member(Member::Name).as_str().ok_or(WRONG_TYPE.about("name"))?;
+    let name = request
+        .member(Member::Name)
+        .as_str()
+        .ok_or(WRONG_TYPE.about("name"))?;
     let mut prompts = request.server.prompts.iter().enumerate();
-    let (entry, prompt) = prompts.find(|(_, prompt)| prompt.label.name == name).ok_or(UNKNOWN.about(name))?;
-    request.arguments().as_object().ok_or(WRONG_TYPE.about("arguments"))?;
+    let (entry, prompt) = prompts
+        .find(|(_, prompt)| prompt.label.name == name)
+        .ok_or(UNKNOWN.about(name))?;
+    request
+        .arguments()
+        .as_object()
+        .ok_or(WRONG_TYPE.about("arguments"))?;
     for Argument { label, required } in prompt.arguments {
-        let given = request.arguments().get(label.name).filter(|value| !value.is_null());
+        let given = request
+            .arguments()
+            .get(label.name)
+            .filter(|value| !value.is_null());
         if given.map_or(*required, |value| value.as_str().is_none()) {
             return Err(NOT_TEXT.about(label.name));
         }

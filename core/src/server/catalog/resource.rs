@@ -27,7 +27,13 @@ pub struct Resource<'a> {
 impl<'a> Resource<'a> {
     /// A resource that handlers know by `name`.
     pub const fn new(uri: &'a str, name: &'a str) -> Self {
-        Self { label: Label::new(name), uri, mime_type: "", cache: Cache::NONE, size: None }
+        Self {
+            label: Label::new(name),
+            uri,
+            mime_type: "",
+            cache: Cache::NONE,
+            size: None,
+        }
     }
 
     label_setters!(label);
@@ -44,7 +50,10 @@ impl<'a> Resource<'a> {
 
     /// Says how many bytes it holds.
     pub const fn size(self, bytes: u64) -> Self {
-        Self { size: Some(bytes), ..self }
+        Self {
+            size: Some(bytes),
+            ..self
+        }
     }
 
     /// Opens an object and writes the members, with the URI after `uri_prefix`.
@@ -110,7 +119,11 @@ impl<'a> Request<'a> {
     pub(crate) fn readable(&self) -> Option<&'a Resource<'a>> {
         let entry = self.head.entry.get()?;
         match entry.checked_sub(self.server.resources.len()) {
-            Some(template) => self.server.templates.get(template).map(|template| &template.0),
+            Some(template) => self
+                .server
+                .templates
+                .get(template)
+                .map(|template| &template.0),
             None => self.server.resources.get(entry),
         }
     }
@@ -119,7 +132,11 @@ impl<'a> Request<'a> {
 pub(super) static PART: Part = Part {
     advertise: |request, w| {
         w.raw(r#","resources":{"#);
-        w.raw(if request.head.announces { r#""subscribe":true,"listChanged":true}"# } else { "}" });
+        w.raw(if request.head.announces {
+            r#""subscribe":true,"listChanged":true}"#
+        } else {
+            "}"
+        });
     },
     route: |method| match method {
         "resources/read" => Some(Route::Both(read)),
@@ -130,28 +147,49 @@ pub(super) static PART: Part = Part {
 };
 
 static LIST: Form = Form::result(|_, request, w| {
-    page::write(request, w, "resources", request.server.resources, Resource::write);
+    page::write(
+        request,
+        w,
+        "resources",
+        request.server.resources,
+        Resource::write,
+    );
 });
 static TEMPLATES: Form = Form::result(|_, request, w| {
-    page::write(request, w, "resourceTemplates", request.server.templates, |template, w, revision| {
-        template.0.open(w, revision, r#","uriTemplate":"#);
-        w.raw("}");
-    });
+    page::write(
+        request,
+        w,
+        "resourceTemplates",
+        request.server.templates,
+        |template, w, revision| {
+            template.0.open(w, revision, r#","uriTemplate":"#);
+            w.raw("}");
+        },
+    );
 });
 
 const fn not_found_as(code: ErrorCode) -> Form {
-    Form::new(Purpose::Error(code), "no such resource: ", |builtin, _, w| {
-        builtin.write_message(w);
-        w.raw(r#","data":{"uri":"#);
-        w.string(builtin.subject());
-        w.raw("}");
-    })
+    Form::new(
+        Purpose::Error(code),
+        "no such resource: ",
+        |builtin, _, w| {
+            builtin.write_message(w);
+            w.raw(r#","data":{"uri":"#);
+            w.string(builtin.subject());
+            w.raw("}");
+        },
+    )
 }
 
 pub(crate) fn not_found<'a>(request: &Request<'a>) -> Builtin<'a> {
     static MODERN: Form = not_found_as(ErrorCode::INVALID_PARAMS);
     static LEGACY: Form = not_found_as(ErrorCode::LEGACY_RESOURCE_NOT_FOUND);
-    if request.is_legacy() { &LEGACY } else { &MODERN }.about(request.uri())
+    if request.is_legacy() {
+        &LEGACY
+    } else {
+        &MODERN
+    }
+    .about(request.uri())
 }
 
 fn list<'a>(request: &Request<'a>, _: &mut Tables<'_>) -> Routed<'a> {
@@ -168,11 +206,22 @@ fn list_templates<'a>(request: &Request<'a>, _: &mut Tables<'_>) -> Routed<'a> {
 }
 
 fn read<'a>(request: &Request<'a>, _: &mut Tables<'_>) -> Routed<'a> {
-    let uri = request.member(Member::Uri).as_str().ok_or(WRONG_TYPE.about("uri"))?;
-    let exact = request.server.resources.iter().map(|resource| resource.uri == uri);
+    let uri = request
+        .member(Member::Uri)
+        .as_str()
+        .ok_or(WRONG_TYPE.about("uri"))?;
+    let exact = request
+        .server
+        .resources
+        .iter()
+        .map(|resource| resource.uri == uri);
     let templates = request.server.templates.iter();
-    let fitting = templates.map(|template| uri_template::matches(template.0.uri, uri, &mut |_, _| {}));
-    let entry = exact.chain(fitting).position(|matches| matches).ok_or(not_found(request))?;
+    let fitting =
+        templates.map(|template| uri_template::matches(template.0.uri, uri, &mut |_, _| {}));
+    let entry = exact
+        .chain(fitting)
+        .position(|matches| matches)
+        .ok_or(not_found(request))?;
     request.head.entry.set(Some(entry));
     Ok(Action::Read)
 }

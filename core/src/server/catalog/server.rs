@@ -1,5 +1,7 @@
 //! A server's name, and everything that it lists.
 
+#![cfg_attr(feature = "deprecated-logging", allow(deprecated))]
+
 use super::label::{Label, label_setters};
 use super::page::{self, Pager};
 use super::{Cache, Prompt, Resource, Template, Tool, completion, prompt, resource};
@@ -41,7 +43,6 @@ pub struct Server<'a> {
     pub(super) pager: Pager,
     pub(super) page_size: usize,
     #[cfg(feature = "deprecated-logging")]
-    #[allow(deprecated)]
     pub(crate) log_level: crate::wire::LoggingLevel,
 }
 
@@ -76,7 +77,6 @@ impl<'a> Server<'a> {
             pager: page::whole,
             page_size: usize::MAX,
             #[cfg(feature = "deprecated-logging")]
-            #[allow(deprecated)]
             log_level: crate::wire::LoggingLevel::Info,
         }
     }
@@ -90,7 +90,10 @@ impl<'a> Server<'a> {
 
     /// Tells the model how to use the server as a whole.
     pub const fn instructions(self, instructions: &'a str) -> Self {
-        Self { instructions, ..self }
+        Self {
+            instructions,
+            ..self
+        }
     }
 
     /// Offers tools, such as the `LIST` of a [set](trait@crate::Tools).
@@ -114,7 +117,10 @@ impl<'a> Server<'a> {
     /// Each must match a template, or be among [`resources`](Self::resources), to be read.
     pub const fn list_resources_on_request(mut self) -> Self {
         self.parts[RESOURCES] = Some(&resource::PART);
-        Self { lists_resources_itself: true, ..self }
+        Self {
+            lists_resources_itself: true,
+            ..self
+        }
     }
 
     /// Offers prompts.
@@ -136,7 +142,11 @@ impl<'a> Server<'a> {
 
     /// Sends lists in pages of `entries`, and at least one. Some hosts read only the first page.
     pub const fn page_size(self, entries: usize) -> Self {
-        Self { pager: page::paged, page_size: if entries == 0 { 1 } else { entries }, ..self }
+        Self {
+            pager: page::paged,
+            page_size: if entries == 0 { 1 } else { entries },
+            ..self
+        }
     }
 
     pub(crate) fn write_identity(&self, w: &mut Writer<'_>, revision: Revision) {
@@ -148,12 +158,19 @@ impl<'a> Server<'a> {
     }
 
     pub(crate) fn route(&self, method: &str) -> Option<Route> {
-        self.parts.iter().flatten().find_map(|part| (part.route)(method))
+        self.parts
+            .iter()
+            .flatten()
+            .find_map(|part| (part.route)(method))
     }
 
     /// Whether it has lists of tools, of prompts and of resources.
     pub(crate) fn lists(&self) -> [bool; 3] {
-        [true, self.parts[PROMPTS].is_some(), self.parts[RESOURCES].is_some()]
+        [
+            true,
+            self.parts[PROMPTS].is_some(),
+            self.parts[RESOURCES].is_some(),
+        ]
     }
 
     #[cfg(feature = "legacy")]

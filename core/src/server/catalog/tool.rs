@@ -10,8 +10,8 @@ use crate::server::methods::WRONG_TYPE;
 use crate::server::peer::Tables;
 use crate::server::request::Request;
 use crate::server::turn::{Action, Routed};
-use crate::wire::envelope::Member;
 use crate::wire::Revision;
+use crate::wire::envelope::Member;
 
 /// A set of tools, each with its typed arguments. Derive it on an enum.
 pub trait Tools {
@@ -43,7 +43,12 @@ impl<'a> Tool<'a> {
     ///
     /// Some hosts reject names outside `[A-Za-z0-9_-]{1,64}`.
     pub const fn new(name: &'a str, input: &'a Schema<'a>) -> Self {
-        Self { label: Label::new(name), input, output: None, hints: [None; 4] }
+        Self {
+            label: Label::new(name),
+            input,
+            output: None,
+            hints: [None; 4],
+        }
     }
 
     /// The name that calls use.
@@ -55,7 +60,10 @@ impl<'a> Tool<'a> {
 
     /// Promises a structured result that fits `output`, the schema of an object.
     pub const fn output(self, output: &'a Schema<'a>) -> Self {
-        Self { output: Some(output), ..self }
+        Self {
+            output: Some(output),
+            ..self
+        }
     }
 
     /// Says whether the tool changes nothing.
@@ -97,7 +105,11 @@ impl<'a> Tool<'a> {
             if let Some(hint) = hint
                 && revision.knows(Revision::V2025_03_26)
             {
-                w.raw(if annotated { ",\"" } else { r#","annotations":{""# });
+                w.raw(if annotated {
+                    ",\""
+                } else {
+                    r#","annotations":{""#
+                });
                 w.raw(name);
                 w.raw("Hint\":");
                 w.boolean(*hint);
@@ -119,7 +131,9 @@ static LIST: Form = Form::result(|_, request, w| {
 
 pub(crate) fn list<'a>(request: &Request<'a>, _: &mut Tables<'_>) -> Routed<'a> {
     let tools = request.server.tools;
-    let fits = |tool: &Tool<'_>| tool.input.fits_encoder(1) && tool.output.is_none_or(|output| output.fits_encoder(1));
+    let fits = |tool: &Tool<'_>| {
+        tool.input.fits_encoder(1) && tool.output.is_none_or(|output| output.fits_encoder(1))
+    };
     if let Some(tool) = tools.iter().find(|tool| !fits(tool)) {
         return Err(TOO_DEEP.about(tool.name()));
     }
@@ -129,14 +143,21 @@ pub(crate) fn list<'a>(request: &Request<'a>, _: &mut Tables<'_>) -> Routed<'a> 
 
 #[inline]
 pub(crate) fn call<'a>(request: &Request<'a>, _: &mut Tables<'_>) -> Routed<'a> {
-    let name = request.member(Member::Name).as_str().ok_or(WRONG_TYPE.about("name"))?;
+    let name = request
+        .member(Member::Name)
+        .as_str()
+        .ok_or(WRONG_TYPE.about("name"))?;
     let mut tools = request.server.tools.iter().enumerate();
-    let (entry, tool) = tools.find(|(_, tool)| tool.name() == name).ok_or(UNKNOWN.about(name))?;
+    let (entry, tool) = tools
+        .find(|(_, tool)| tool.name() == name)
+        .ok_or(UNKNOWN.about(name))?;
     let arguments = request.arguments();
     if arguments.kind() != Kind::Object {
         return Err(WRONG_TYPE.about("arguments"));
     }
-    tool.input.validate(arguments).map_err(|violation| BAD_ARGUMENT.because(violation))?;
+    tool.input
+        .validate(arguments)
+        .map_err(|violation| BAD_ARGUMENT.because(violation))?;
     request.head.entry.set(Some(entry));
     Ok(Action::Call)
 }

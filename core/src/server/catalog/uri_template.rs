@@ -9,20 +9,30 @@ fn split(text: &str, delimiter: u8) -> Option<(&str, &str)> {
 }
 
 /// Whether `uri` fits `pattern`. Calls `found` with each variable's name and value on the way.
-pub(super) fn matches<'u>(pattern: &str, uri: &'u str, found: &mut dyn FnMut(&str, &'u [u8])) -> bool {
+pub(super) fn matches<'u>(
+    pattern: &str,
+    uri: &'u str,
+    found: &mut dyn FnMut(&str, &'u [u8]),
+) -> bool {
     let mut pattern = pattern;
     let mut rest = uri.as_bytes();
     while let Some((literal, after)) = split(pattern, b'{') {
-        let (Some(from_value), Some((name, after))) = (rest.strip_prefix(literal.as_bytes()), split(after, b'}'))
+        let (Some(from_value), Some((name, after))) =
+            (rest.strip_prefix(literal.as_bytes()), split(after, b'}'))
         else {
             return false;
         };
         let length = match split(after, b'{') {
-            Some((next, _)) => (1..from_value.len())
-                .find(|&at| from_value.get(at..).is_some_and(|tail| tail.starts_with(next.as_bytes()))),
+            Some((next, _)) => (1..from_value.len()).find(|&at| {
+                from_value
+                    .get(at..)
+                    .is_some_and(|tail| tail.starts_with(next.as_bytes()))
+            }),
             None => from_value.len().checked_sub(after.len()),
         };
-        let Some((value @ [_, ..], tail)) = length.and_then(|length| from_value.split_at_checked(length)) else {
+        let Some((value @ [_, ..], tail)) =
+            length.and_then(|length| from_value.split_at_checked(length))
+        else {
             return false;
         };
         let reserved = name.strip_prefix("+");

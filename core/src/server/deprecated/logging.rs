@@ -30,7 +30,11 @@ pub struct Log<'a, D> {
 impl<'a, D> Log<'a, D> {
     /// A message of that severity.
     pub const fn new(level: LoggingLevel, data: D) -> Self {
-        Self { level, logger: "", data }
+        Self {
+            level,
+            logger: "",
+            data,
+        }
     }
 
     /// Names the part of the server that logs it.
@@ -41,12 +45,23 @@ impl<'a, D> Log<'a, D> {
 
     fn is_wanted(&self, request: &Request<'_>) -> bool {
         note_use(request, &LOGGING);
-        request.head.client.log_level.is_some_and(|least| self.level >= least)
+        request
+            .head
+            .client
+            .log_level
+            .is_some_and(|least| self.level >= least)
     }
 
-    fn message<T>(&self, data: Result<T, Builtin<'static>>, write: impl Fn(&T, &mut Writer<'_>)) -> impl Members {
+    fn message<T>(
+        &self,
+        data: Result<T, Builtin<'static>>,
+        write: impl Fn(&T, &mut Writer<'_>),
+    ) -> impl Members {
         members(Purpose::Notice, move |_, w| {
-            w.optional(r#""method":"notifications/message","params":{"level":"#, self.level.as_str());
+            w.optional(
+                r#""method":"notifications/message","params":{"level":"#,
+                self.level.as_str(),
+            );
             w.optional(r#","logger":"#, self.logger);
             w.raw(r#","data":"#);
             match &data {
@@ -62,7 +77,12 @@ impl<'a, D> Log<'a, D> {
 }
 
 impl<T: Text> Notice for Log<'_, T> {
-    fn prepare<'s>(&'s self, request: &Request<'s>, scratch: &'s mut [u8], _: &mut Option<u32>) -> Option<impl Members> {
+    fn prepare<'s>(
+        &'s self,
+        request: &Request<'s>,
+        scratch: &'s mut [u8],
+        _: &mut Option<u32>,
+    ) -> Option<impl Members> {
         self.is_wanted(request).then_some(())?;
         Some(self.message(self.data.words(scratch), |words, w| {
             w.raw("\"");
@@ -73,7 +93,12 @@ impl<T: Text> Notice for Log<'_, T> {
 }
 
 impl<T: Serialize> Notice for Log<'_, Structured<T>> {
-    fn prepare<'s>(&'s self, request: &Request<'s>, scratch: &'s mut [u8], _: &mut Option<u32>) -> Option<impl Members> {
+    fn prepare<'s>(
+        &'s self,
+        request: &Request<'s>,
+        scratch: &'s mut [u8],
+        _: &mut Option<u32>,
+    ) -> Option<impl Members> {
         self.is_wanted(request).then_some(())?;
         let data = serialize(&|scratch| json::to_slice(&self.data.0, scratch), scratch);
         Some(self.message(data, |json, w| w.bytes(json)))
@@ -93,7 +118,9 @@ impl Server<'_> {
 }
 
 pub(crate) fn level(name: Value<'_>) -> Result<LoggingLevel, Builtin<'static>> {
-    name.as_str().and_then(LoggingLevel::from_name).ok_or(WRONG_TYPE.about("the log level, from debug to emergency"))
+    name.as_str()
+        .and_then(LoggingLevel::from_name)
+        .ok_or(WRONG_TYPE.about("the log level, from debug to emergency"))
 }
 
 #[cfg(feature = "legacy")]
@@ -106,5 +133,7 @@ pub(crate) fn set_level<'a>(
     if let Some(client) = tables.session {
         client.log_level = Some(level);
     }
-    Ok(crate::server::turn::Action::Send(crate::server::builtin::EMPTY_RESULT.plain()))
+    Ok(crate::server::turn::Action::Send(
+        crate::server::builtin::EMPTY_RESULT.plain(),
+    ))
 }

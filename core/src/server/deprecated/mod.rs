@@ -23,15 +23,27 @@ struct Gated {
 }
 
 const fn gated(method: &'static str, row: &Deprecation) -> Gated {
-    Gated { method, feature: row.feature(), earliest_removal: row.earliest_removal(), migration: row.migration() }
+    Gated {
+        method,
+        feature: row.feature(),
+        earliest_removal: row.earliest_removal(),
+        migration: row.migration(),
+    }
 }
 
-static GATED: [Gated; 3] =
-    [gated("roots/list", &ROOTS), gated("sampling/createMessage", &SAMPLING), gated("logging/setLevel", &LOGGING)];
+static GATED: [Gated; 3] = [
+    gated("roots/list", &ROOTS),
+    gated("sampling/createMessage", &SAMPLING),
+    gated("logging/setLevel", &LOGGING),
+];
 
-static REFUSAL: Form =
-    Form::new(Purpose::Error(ErrorCode::METHOD_NOT_FOUND), "deprecated and not served: ", |builtin, _, w| {
-        let Some(row) = find(builtin.subject()) else { return };
+static REFUSAL: Form = Form::new(
+    Purpose::Error(ErrorCode::METHOD_NOT_FOUND),
+    "deprecated and not served: ",
+    |builtin, _, w| {
+        let Some(row) = find(builtin.subject()) else {
+            return;
+        };
         for text in [
             builtin.text(),
             row.method,
@@ -47,7 +59,8 @@ static REFUSAL: Form =
         ] {
             w.raw(text);
         }
-    });
+    },
+);
 
 fn find(method: &str) -> Option<&'static Gated> {
     GATED.iter().find(|row| row.method == method)
@@ -59,10 +72,20 @@ pub(crate) fn refuse(method: &str) -> Option<Builtin<'_>> {
 }
 
 /// Has the engine warn of `feature`, unless it already has.
-#[cfg(any(feature = "deprecated-logging", feature = "deprecated-roots", feature = "deprecated-sampling"))]
+#[cfg(any(
+    feature = "deprecated-logging",
+    feature = "deprecated-roots",
+    feature = "deprecated-sampling"
+))]
 pub(crate) fn note_use(request: &super::request::Request<'_>, feature: &Deprecation) {
     let rows = crate::lifecycle::COMPILED_IN.iter();
-    if let Some(index) = rows.map(Deprecation::feature).position(|name| name == feature.feature()) {
-        request.head.deprecated_used.update(|used| used | 1 << index);
+    if let Some(index) = rows
+        .map(Deprecation::feature)
+        .position(|name| name == feature.feature())
+    {
+        request
+            .head
+            .deprecated_used
+            .update(|used| used | 1 << index);
     }
 }

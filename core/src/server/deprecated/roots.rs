@@ -13,7 +13,11 @@ static TOPIC: Topic = Topic {
     write: |_, _, _, w| w.raw("{}"),
     check: |question, request, response| {
         note_use(request, &ROOTS);
-        response.map(ListRootsResult::parse).transpose().map(drop).map_err(|_| INVALID.about(question.key))
+        response
+            .map(ListRootsResult::parse)
+            .transpose()
+            .map(drop)
+            .map_err(|_| INVALID.about(question.key))
     },
 };
 
@@ -23,7 +27,13 @@ static TOPIC: Topic = Topic {
 impl<'a> Question<'a> {
     /// Asks where the server may work. Read it with [`Request::roots`].
     pub const fn roots(key: &'a str) -> Self {
-        Self { key, needs: client::ROOTS, topic: &TOPIC, message: "", subject: Subject::Text("") }
+        Self {
+            key,
+            needs: client::ROOTS,
+            topic: &TOPIC,
+            message: "",
+            subject: Subject::Text(""),
+        }
     }
 }
 

@@ -17,11 +17,17 @@ static TOPIC: Topic = Topic {
     },
     check: |question, request, response| {
         note_use(request, &SAMPLING);
-        response.map(CreateMessageResult::parse).transpose().map(drop).map_err(|_| INVALID.about(question.key))
+        response
+            .map(CreateMessageResult::parse)
+            .transpose()
+            .map(drop)
+            .map_err(|_| INVALID.about(question.key))
     },
 };
 
-#[deprecated(note = "Sampling is deprecated (earliest removal 2027-07-28): integrate directly with LLM provider APIs")]
+#[deprecated(
+    note = "Sampling is deprecated (earliest removal 2027-07-28): integrate directly with LLM provider APIs"
+)]
 impl<'a> Question<'a> {
     /// Asks the client's model for a message. Read it with [`Request::sample`].
     ///
@@ -34,11 +40,19 @@ impl<'a> Question<'a> {
         if !matches!(params.include_context, None | Some(IncludeContext::None)) {
             needs |= SAMPLING_CONTEXT;
         }
-        Self { key, needs, topic: &TOPIC, message: "", subject: Subject::Params(params) }
+        Self {
+            key,
+            needs,
+            topic: &TOPIC,
+            message: "",
+            subject: Subject::Params(params),
+        }
     }
 }
 
-#[deprecated(note = "Sampling is deprecated (earliest removal 2027-07-28): integrate directly with LLM provider APIs")]
+#[deprecated(
+    note = "Sampling is deprecated (earliest removal 2027-07-28): integrate directly with LLM provider APIs"
+)]
 impl<'a> Request<'a> {
     /// The response to [`Question::sample`], unless it is missing or invalid.
     pub fn sample(&self, key: &str) -> Option<CreateMessageResult<'a>> {

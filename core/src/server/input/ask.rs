@@ -4,7 +4,9 @@ use super::Question;
 use crate::json::{Kind, Writer};
 use crate::server::answer::Answer;
 use crate::server::builtin::{Builtin, Form};
-use crate::server::client::{Abilities, FORM, ROOTS, SAMPLING, SAMPLING_CONTEXT, SAMPLING_TOOLS, URL};
+use crate::server::client::{
+    Abilities, FORM, ROOTS, SAMPLING, SAMPLING_CONTEXT, SAMPLING_TOOLS, URL,
+};
 use crate::server::frame::{Members, Purpose, members};
 use crate::server::kind::{Call, Prompt, Read};
 use crate::server::methods::WRONG_TYPE;
@@ -13,7 +15,8 @@ use crate::server::turn::Desk;
 use crate::wire::ErrorCode;
 use crate::wire::envelope::Member;
 
-static EMPTY: Form = Form::internal("the server asked for input, but gave no question and no state");
+static EMPTY: Form =
+    Form::internal("the server asked for input, but gave no question and no state");
 static SAME_KEY: Form = Form::internal("two questions have the key: ");
 static RESUMED: Form = Form::internal("a deferred call cannot ask for input");
 #[cfg(feature = "legacy")]
@@ -54,11 +57,16 @@ impl<'a> Ask<'a> {
 
     /// Has the client send `state` back, for [`Request::state`]. Seal what must not be changed.
     pub const fn state(self, state: &'a str) -> Self {
-        Self { state: Some(state), ..self }
+        Self {
+            state: Some(state),
+            ..self
+        }
     }
 
     pub(crate) fn questions(&self) -> &[Question<'a>] {
-        self.one.as_ref().map_or(self.several, core::slice::from_ref)
+        self.one
+            .as_ref()
+            .map_or(self.several, core::slice::from_ref)
     }
 
     #[cfg(feature = "sealed-state")]
@@ -89,7 +97,8 @@ impl<'a> Ask<'a> {
             return Err(RESUMED.plain());
         }
         let responses = request.params().get("inputResponses");
-        if responses.is_some_and(|responses| !matches!(responses.kind(), Kind::Object | Kind::Null)) {
+        if responses.is_some_and(|responses| !matches!(responses.kind(), Kind::Object | Kind::Null))
+        {
             return Err(WRONG_TYPE.about("inputResponses"));
         }
         let mut needs = 0;
@@ -115,14 +124,22 @@ impl<'a> Ask<'a> {
         }
     }
 
-    fn into_members<'s>(self, request: &Request<'s>, desk: Desk<'s>) -> Result<impl Members + use<'a, 's>, Builtin<'s>>
+    fn into_members<'s>(
+        self,
+        request: &Request<'s>,
+        desk: Desk<'s>,
+    ) -> Result<impl Members + use<'a, 's>, Builtin<'s>>
     where
         'a: 's,
     {
         self.check(request)?;
         #[cfg(feature = "legacy")]
         let first = match request.is_legacy() {
-            true => Some(desk.parking.ok_or(NO_PARKING.plain())?.park(request, &self)?),
+            true => Some(
+                desk.parking
+                    .ok_or(NO_PARKING.plain())?
+                    .park(request, &self)?,
+            ),
             false => None,
         };
         #[cfg(not(feature = "legacy"))]
@@ -169,7 +186,10 @@ impl<'a> Ask<'a> {
 
 impl<'a> From<Question<'a>> for Ask<'a> {
     fn from(question: Question<'a>) -> Self {
-        Self { one: Some(question), ..Self::new(&[]) }
+        Self {
+            one: Some(question),
+            ..Self::new(&[])
+        }
     }
 }
 
@@ -190,11 +210,17 @@ macro_rules! asks {
 }
 asks!(Call Read Prompt);
 
+type Parts = &'static [(&'static str, Abilities)];
+
 /// Each capability, the abilities that make it needed, and its parts.
-const CAPABILITIES: &[(&str, Abilities, &[(&str, Abilities)])] = &[
+const CAPABILITIES: &[(&str, Abilities, Parts)] = &[
     ("elicitation", FORM | URL, &[("form", FORM), ("url", URL)]),
     ("roots", ROOTS, &[]),
-    ("sampling", SAMPLING | SAMPLING_TOOLS | SAMPLING_CONTEXT, &[("tools", SAMPLING_TOOLS), ("context", SAMPLING_CONTEXT)]),
+    (
+        "sampling",
+        SAMPLING | SAMPLING_TOOLS | SAMPLING_CONTEXT,
+        &[("tools", SAMPLING_TOOLS), ("context", SAMPLING_CONTEXT)],
+    ),
 ];
 
 fn write_incapable(builtin: &Builtin<'_>, _: &Request<'_>, w: &mut Writer<'_>) {
@@ -212,7 +238,11 @@ fn write_incapable(builtin: &Builtin<'_>, _: &Request<'_>, w: &mut Writer<'_>) {
     w.raw(r#"","data":{"requiredCapabilities":{"#);
     for (place, (name, _, parts)) in missing().enumerate() {
         open_member(w, place, name);
-        for (place, (name, _)) in parts.iter().filter(|(_, part)| is_missing(*part)).enumerate() {
+        for (place, (name, _)) in parts
+            .iter()
+            .filter(|(_, part)| is_missing(*part))
+            .enumerate()
+        {
             open_member(w, place, name);
             w.raw("}");
         }

@@ -11,7 +11,8 @@ pub(crate) static INVALID: Form = Form::bad_params("the client gave no valid res
 static UNFIT: Form = Form::bad_params("the response does not fit the form: ");
 
 pub(super) const CONFIRM: &str = "confirm";
-static CONFIRMATION: Schema<'static> = Schema::object(&[Property::required(CONFIRM, &Schema::boolean())]);
+static CONFIRMATION: Schema<'static> =
+    Schema::object(&[Property::required(CONFIRM, &Schema::boolean())]);
 
 /// What the user did about a form or a URL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,10 +45,20 @@ pub(super) fn action<'a>(key: &'a str, response: Value<'_>) -> Result<Elicited<(
     }
 }
 
-pub(super) fn form<'a>(key: &'a str, response: Value<'a>, schema: &'a Schema<'a>) -> Result<Elicited<Value<'a>>, Builtin<'a>> {
+pub(super) fn form<'a>(
+    key: &'a str,
+    response: Value<'a>,
+    schema: &'a Schema<'a>,
+) -> Result<Elicited<Value<'a>>, Builtin<'a>> {
     action(key, response)?.try_map(|()| {
-        let content = response.get("content").filter(|content| !content.is_null()).unwrap_or(Value::EMPTY_OBJECT);
-        schema.validate(content).map(|()| content).map_err(|violation| UNFIT.because(violation))
+        let content = response
+            .get("content")
+            .filter(|content| !content.is_null())
+            .unwrap_or(Value::EMPTY_OBJECT);
+        schema
+            .validate(content)
+            .map(|()| content)
+            .map_err(|violation| UNFIT.because(violation))
     })
 }
 
@@ -59,8 +70,13 @@ impl<'a> Request<'a> {
     /// a `Seal` at least binds it to a question that this server put about these arguments.
     #[allow(clippy::result_large_err, reason = "there is no heap to box it on")]
     pub fn confirm<'m>(&self, message: &'m str) -> Result<bool, Ask<'m>> {
-        match self.response(CONFIRM).map(|response| form(CONFIRM, response, &CONFIRMATION)) {
-            Some(Ok(Elicited::Accepted(content))) => Ok(content.get(CONFIRM).and_then(Value::as_bool) == Some(true)),
+        match self
+            .response(CONFIRM)
+            .map(|response| form(CONFIRM, response, &CONFIRMATION))
+        {
+            Some(Ok(Elicited::Accepted(content))) => {
+                Ok(content.get(CONFIRM).and_then(Value::as_bool) == Some(true))
+            }
             Some(Ok(_)) => Ok(false),
             _ => Err(Question::confirmation(message).into()),
         }
@@ -68,7 +84,10 @@ impl<'a> Request<'a> {
 
     /// The response to a [form](Question::form), unless it is missing or invalid.
     pub fn form<T: Describe + Deserialize<'a>>(&self, key: &str) -> Option<Elicited<T>> {
-        form("", self.response(key)?, T::SCHEMA).ok()?.try_map(Value::deserialize).ok()
+        form("", self.response(key)?, T::SCHEMA)
+            .ok()?
+            .try_map(Value::deserialize)
+            .ok()
     }
 
     /// The response to a [URL](Question::url), unless it is missing or invalid.
@@ -87,7 +106,9 @@ impl<'a> Request<'a> {
     }
 
     pub(crate) fn is_retry(&self) -> bool {
-        ["inputResponses", "requestState"].iter().any(|name| self.params().get(name).is_some())
+        ["inputResponses", "requestState"]
+            .iter()
+            .any(|name| self.params().get(name).is_some())
     }
 }
 

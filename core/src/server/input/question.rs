@@ -8,7 +8,8 @@ use crate::server::client::{Abilities, FORM, URL};
 use crate::server::request::Request;
 use crate::wire::Revision;
 
-static NOT_A_FORM: Form = Form::internal("a form holds only strings, numbers, booleans and choices, unlike: ");
+static NOT_A_FORM: Form =
+    Form::internal("a form holds only strings, numbers, booleans and choices, unlike: ");
 static FORM_TOO_NEW: Form = Form::internal("MCP 2025-06-18 has no multiple choice for the form: ");
 
 /// Something to ask the client. Send it as the answer, alone or with others in an [`Ask`](crate::Ask).
@@ -38,7 +39,8 @@ pub(crate) struct Topic {
     /// Writes the parameters. A legacy client's question has a number.
     pub(crate) write: fn(&Question<'_>, &Request<'_>, Option<usize>, &mut Writer<'_>),
     /// Checks the question, and the response to it if there is one.
-    pub(crate) check: for<'a> fn(&Question<'a>, &Request<'a>, Option<Value<'a>>) -> Result<(), Builtin<'a>>,
+    pub(crate) check:
+        for<'a> fn(&Question<'a>, &Request<'a>, Option<Value<'a>>) -> Result<(), Builtin<'a>>,
 }
 
 static FORM_TOPIC: Topic = Topic {
@@ -52,14 +54,18 @@ static FORM_TOPIC: Topic = Topic {
         w.raw("}");
     },
     check: |question, request, response| {
-        let Subject::Schema(schema) = question.subject else { return Ok(()) };
+        let Subject::Schema(schema) = question.subject else {
+            return Ok(());
+        };
         if !schema.is_form() {
             return Err(NOT_A_FORM.about(question.key));
         }
         if request.revision() == Revision::V2025_06_18 && schema.needs_2025_11_25_form() {
             return Err(FORM_TOO_NEW.about(question.key));
         }
-        response.map_or(Ok(()), |response| elicited::form(question.key, response, schema).map(drop))
+        response.map_or(Ok(()), |response| {
+            elicited::form(question.key, response, schema).map(drop)
+        })
     },
 };
 
@@ -78,7 +84,11 @@ static URL_TOPIC: Topic = Topic {
         }
         w.raw("}");
     },
-    check: |question, _, response| response.map_or(Ok(()), |response| elicited::action(question.key, response).map(drop)),
+    check: |question, _, response| {
+        response.map_or(Ok(()), |response| {
+            elicited::action(question.key, response).map(drop)
+        })
+    },
 };
 
 impl<'a> Question<'a> {
@@ -88,19 +98,34 @@ impl<'a> Question<'a> {
     /// for a password or a key in a form: use a [`url`](Self::url).
     pub const fn form<T: Describe>(key: &'a str, message: &'a str) -> Self {
         const {
-            assert!(T::SCHEMA.is_form(), "a form's fields are strings, numbers, booleans, unit enums or vectors of unit enums");
+            assert!(
+                T::SCHEMA.is_form(),
+                "a form's fields are strings, numbers, booleans, unit enums or vectors of unit enums"
+            );
         }
         Self::form_of(key, message, T::SCHEMA)
     }
 
     /// Shows the user a form that is described at run time. Read it with [`Request::response`].
     pub const fn form_of(key: &'a str, message: &'a str, schema: &'a Schema<'a>) -> Self {
-        Self { key, needs: FORM, topic: &FORM_TOPIC, message, subject: Subject::Schema(schema) }
+        Self {
+            key,
+            needs: FORM,
+            topic: &FORM_TOPIC,
+            message,
+            subject: Subject::Schema(schema),
+        }
     }
 
     /// Asks the user to open `url`. Read whether they agreed with [`Request::visit`].
     pub const fn url(key: &'a str, message: &'a str, url: &'a str) -> Self {
-        Self { key, needs: URL, topic: &URL_TOPIC, message, subject: Subject::Text(url) }
+        Self {
+            key,
+            needs: URL,
+            topic: &URL_TOPIC,
+            message,
+            subject: Subject::Text(url),
+        }
     }
 
     fn open_elicitation(&self, request: &Request<'_>, mode: &str, w: &mut Writer<'_>) {
@@ -122,7 +147,10 @@ impl<'a> Question<'a> {
 impl core::fmt::Debug for Question<'_> {
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
         let mut fields = f.debug_struct("Question");
-        fields.field("key", &self.key).field("method", &self.topic.method).finish_non_exhaustive()
+        fields
+            .field("key", &self.key)
+            .field("method", &self.topic.method)
+            .finish_non_exhaustive()
     }
 }
 

@@ -61,13 +61,28 @@ pub struct Seal<'k, const ONCE: usize = 0> {
 impl<'k> Seal<'k> {
     /// A seal whose states last five minutes. The key must be random and secret.
     pub const fn new(key: &'k [u8; 32]) -> Self {
-        Self { key, lifetime: 300, serial: 0, unopened: heapless::Vec::new() }
+        Self {
+            key,
+            lifetime: 300,
+            serial: 0,
+            unopened: heapless::Vec::new(),
+        }
     }
 
     /// Lets each state open only once, with room for `ONCE` unopened ones.
     pub fn single_use<const ONCE: usize>(self) -> Seal<'k, ONCE> {
-        const { assert!(ONCE > 0, "a single-use seal needs room for at least one state") };
-        Seal { key: self.key, lifetime: self.lifetime, serial: self.serial, unopened: heapless::Vec::new() }
+        const {
+            assert!(
+                ONCE > 0,
+                "a single-use seal needs room for at least one state"
+            )
+        };
+        Seal {
+            key: self.key,
+            lifetime: self.lifetime,
+            serial: self.serial,
+            unopened: heapless::Vec::new(),
+        }
     }
 }
 
@@ -80,16 +95,35 @@ impl<const ONCE: usize> Seal<'_, ONCE> {
     }
 
     /// Seals the [state](Ask::state) of `ask`, which is empty if it has none.
-    pub fn seal<'a>(&mut self, request: &Request<'_>, now: u64, ask: impl Into<Ask<'a>>) -> Ask<'a> {
+    pub fn seal<'a>(
+        &mut self,
+        request: &Request<'_>,
+        now: u64,
+        ask: impl Into<Ask<'a>>,
+    ) -> Ask<'a> {
         let ask: Ask<'a> = ask.into();
         let state = ask.plain_state();
         self.serial = self.serial.wrapping_add(1);
         let expiry = now.saturating_add(self.lifetime.into());
-        let claims = [FORMAT].into_iter().chain(expiry.to_be_bytes()).chain(self.serial.to_be_bytes());
+        let claims = [FORMAT]
+            .into_iter()
+            .chain(expiry.to_be_bytes())
+            .chain(self.serial.to_be_bytes());
         let mut header = [0; CLAIMS + TAG];
-        header.iter_mut().zip(claims).for_each(|(slot, byte)| *slot = byte);
-        let tag: Tag = self.sign(&header, request, state).finalize().into_bytes().into();
-        header.iter_mut().skip(CLAIMS).zip(tag).for_each(|(slot, byte)| *slot = byte);
+        header
+            .iter_mut()
+            .zip(claims)
+            .for_each(|(slot, byte)| *slot = byte);
+        let tag: Tag = self
+            .sign(&header, request, state)
+            .finalize()
+            .into_bytes()
+            .into();
+        header
+            .iter_mut()
+            .skip(CLAIMS)
+            .zip(tag)
+            .for_each(|(slot, byte)| *slot = byte);
         if self.unopened.is_full() {
             self.forget(0);
         }
@@ -100,9 +134,18 @@ impl<const ONCE: usize> Seal<'_, ONCE> {
     }
 
     /// The state that was sealed, or `None` in the first round. Send the `Err`: it is error -32602.
-    pub fn open<'a>(&mut self, request: &Request<'a>, now: u64) -> Result<Option<&'a str>, Ask<'static>> {
-        let sealed = request.params().get("requestState").filter(|sealed| !sealed.is_null());
-        let opened = sealed.map(|sealed| self.verify(sealed, request, now)).transpose();
+    pub fn open<'a>(
+        &mut self,
+        request: &Request<'a>,
+        now: u64,
+    ) -> Result<Option<&'a str>, Ask<'static>> {
+        let sealed = request
+            .params()
+            .get("requestState")
+            .filter(|sealed| !sealed.is_null());
+        let opened = sealed
+            .map(|sealed| self.verify(sealed, request, now))
+            .transpose();
         opened.map_err(|rejection| {
             let mut refusal = Ask::new(&[]);
             refusal.seal = Some(Err(rejection));
@@ -111,27 +154,49 @@ impl<const ONCE: usize> Seal<'_, ONCE> {
     }
 
     /// Like [`Request::confirm`], but a yes counts only with the state of this seal's own question.
-    pub fn confirm<'m>(&mut self, request: &Request<'_>, now: u64, message: &'m str) -> Result<bool, Ask<'m>> {
+    pub fn confirm<'m>(
+        &mut self,
+        request: &Request<'_>,
+        now: u64,
+        message: &'m str,
+    ) -> Result<bool, Ask<'m>> {
         match self.open(request, now)?.map(|_| request.confirm(message)) {
             Some(Ok(confirmed)) => Ok(confirmed),
             _ => Err(self.seal(request, now, Question::confirmation(message))),
         }
     }
 
-    fn verify<'a>(&mut self, sealed: Value<'a>, request: &Request<'_>, now: u64) -> Result<&'a str, Rejection> {
-        let parts = sealed.as_str().and_then(|sealed| sealed.split_at_checked(HEADER_TEXT));
+    fn verify<'a>(
+        &mut self,
+        sealed: Value<'a>,
+        request: &Request<'_>,
+        now: u64,
+    ) -> Result<&'a str, Rejection> {
+        let parts = sealed
+            .as_str()
+            .and_then(|sealed| sealed.split_at_checked(HEADER_TEXT));
         let (text, state) = parts.ok_or(Rejection::Foreign)?;
         let mut header = [0; CLAIMS + TAG];
-        let decoded = Base64::decode(text, &mut header).is_ok_and(|bytes| bytes.len() == CLAIMS + TAG);
+        let decoded =
+            Base64::decode(text, &mut header).is_ok_and(|bytes| bytes.len() == CLAIMS + TAG);
         let [format, a, b, c, d, e, f, g, h, _, _, _, _, tag @ ..] = header;
-        if !decoded || format != FORMAT || self.sign(&header, request, state).verify(&tag.into()).is_err() {
+        if !decoded
+            || format != FORMAT
+            || self
+                .sign(&header, request, state)
+                .verify(&tag.into())
+                .is_err()
+        {
             return Err(Rejection::Foreign);
         }
         if now >= u64::from_be_bytes([a, b, c, d, e, f, g, h]) {
             return Err(Rejection::Expired);
         }
         if ONCE > 0 {
-            let place = self.unopened.iter().position(|known| *known == fingerprint(&header));
+            let place = self
+                .unopened
+                .iter()
+                .position(|known| *known == fingerprint(&header));
             self.forget(place.ok_or(Rejection::Spent)?);
         }
         Ok(state)
@@ -145,14 +210,26 @@ impl<const ONCE: usize> Seal<'_, ONCE> {
     /// Every use of the key begins with a byte of its own, so that none can pass for another.
     fn mac(&self, domain: u8) -> Hmac<Sha256> {
         let mut block = hmac::digest::Key::<Hmac<Sha256>>::default();
-        block.iter_mut().zip(self.key).for_each(|(slot, byte)| *slot = *byte);
+        block
+            .iter_mut()
+            .zip(self.key)
+            .for_each(|(slot, byte)| *slot = *byte);
         Hmac::new(&block).chain_update([domain])
     }
 
     fn sign(&self, header: &Header, request: &Request<'_>, state: &str) -> Hmac<Sha256> {
         let arguments = self.digest(request.arguments(), UNORDERED_DEPTH);
-        let mut mac = self.mac(b's').chain_update(&header[..CLAIMS]).chain_update(arguments);
-        for text in [state, request.principal(), request.method(), request.string(Member::Name), request.uri()] {
+        let mut mac = self
+            .mac(b's')
+            .chain_update(&header[..CLAIMS])
+            .chain_update(arguments);
+        for text in [
+            state,
+            request.principal(),
+            request.method(),
+            request.string(Member::Name),
+            request.uri(),
+        ] {
             mac.update(&(text.len() as u64).to_be_bytes());
             mac.update(text.as_bytes());
         }
@@ -170,19 +247,31 @@ impl<const ONCE: usize> Seal<'_, ONCE> {
         } else if kind == Kind::Object {
             // The terms are keyed and never shown, so nobody can pick others with the same sum.
             for (name, member) in value.as_object().into_iter().flatten() {
-                add(&mut combined, &self.tag(b'm', &self.digest(member, depth - 1), name.as_bytes()));
+                add(
+                    &mut combined,
+                    &self.tag(b'm', &self.digest(member, depth - 1), name.as_bytes()),
+                );
             }
         } else if let Some(integer) = value.as_number().and_then(|number| number.to_i64()) {
             return self.tag(b'n', &combined, &integer.to_be_bytes());
         } else {
             return self.digest_text(value);
         }
-        self.tag(if kind == Kind::Array { b'a' } else { b'o' }, &combined, &[])
+        self.tag(
+            if kind == Kind::Array { b'a' } else { b'o' },
+            &combined,
+            &[],
+        )
     }
 
     #[inline(never)]
     fn tag(&self, domain: u8, digest: &Tag, more: &[u8]) -> Tag {
-        self.mac(domain).chain_update(digest).chain_update(more).finalize().into_bytes().into()
+        self.mac(domain)
+            .chain_update(digest)
+            .chain_update(more)
+            .finalize()
+            .into_bytes()
+            .into()
     }
 
     #[inline(never)]

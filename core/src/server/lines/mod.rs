@@ -10,7 +10,10 @@ use core::ops::Range;
 use skim::Skimmer;
 
 pub(crate) static TOO_LONG: Form = Form::bad_request("frame too long: the limit in bytes is ");
-static DAMAGED: Form = Form::error(ErrorCode::PARSE_ERROR, "line discarded: the link lost bytes");
+static DAMAGED: Form = Form::error(
+    ErrorCode::PARSE_ERROR,
+    "line discarded: the link lost bytes",
+);
 
 /// The transport of stdio and serial links: one frame on each line.
 pub struct Lines<'b> {
@@ -37,7 +40,16 @@ enum Mode {
 impl<'b> Lines<'b> {
     pub(crate) fn new(buffer: &'b mut [u8]) -> Self {
         let mode = Mode::Collecting;
-        Self { buffer, start: 0, end: 0, line_end: None, taken: 0..0, mode, spare: [0], ended: false }
+        Self {
+            buffer,
+            start: 0,
+            end: 0,
+            line_end: None,
+            taken: 0..0,
+            mode,
+            spare: [0],
+            ended: false,
+        }
     }
 
     /// Looks for the line's end in the bytes from `from` on.
@@ -138,10 +150,20 @@ impl<'b> Intake<'b> for Lines<'b> {
         let bytes = self.buffer.get_mut(self.taken.clone()).unwrap_or_default();
         match mode {
             Mode::Collecting if bytes.is_empty() => Arrival::Nothing,
-            Mode::Collecting => Arrival::Frame { bytes, more: self.line_end.is_some(), gate: None },
-            Mode::Skimming(_) => Arrival::Refused { remnant: bytes, refusal: TOO_LONG.at(limit) },
+            Mode::Collecting => Arrival::Frame {
+                bytes,
+                more: self.line_end.is_some(),
+                gate: None,
+            },
+            Mode::Skimming(_) => Arrival::Refused {
+                remnant: bytes,
+                refusal: TOO_LONG.at(limit),
+            },
             // Its id may have lost a digit too, and would then name another request.
-            Mode::Damaged => Arrival::Refused { remnant: bytes, refusal: DAMAGED.plain() },
+            Mode::Damaged => Arrival::Refused {
+                remnant: bytes,
+                refusal: DAMAGED.plain(),
+            },
         }
     }
 

@@ -63,7 +63,9 @@ impl Skimmer {
     /// Whether the name that was just copied is `id`, however it was escaped.
     fn respell_id(&mut self, store: &mut [u8]) -> bool {
         let mut scanner = Scanner::new(store.get_mut(1..self.length).unwrap_or_default());
-        let is_id = scanner.string().is_ok_and(|name| scanner.bytes.get(name) == Some(b"id"));
+        let is_id = scanner
+            .string()
+            .is_ok_and(|name| scanner.bytes.get(name) == Some(b"id"));
         if is_id && let Some([_, name @ ..]) = store.first_chunk_mut::<5>() {
             *name = *b"\"id\"";
             self.length = 5;

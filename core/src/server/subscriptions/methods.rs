@@ -9,7 +9,11 @@ use crate::server::peer::Tables;
 use crate::server::request::Request;
 use crate::server::turn::{Action, Routed};
 
-const LIST_FILTERS: [&str; 3] = ["toolsListChanged", "promptsListChanged", "resourcesListChanged"];
+const LIST_FILTERS: [&str; 3] = [
+    "toolsListChanged",
+    "promptsListChanged",
+    "resourcesListChanged",
+];
 const URI_FILTER: &str = "resourceSubscriptions";
 const SUBSCRIPTION_ID: &str = r#""io.modelcontextprotocol/subscriptionId":"#;
 
@@ -26,12 +30,20 @@ pub(super) static LIST_CHANGED: [Form; 3] = [
     list_changed("resources/list_changed"),
 ];
 
-pub(super) static UPDATED: Form = Form::new(Purpose::Notice, "resources/updated", |builtin, request, w| {
-    open_notice(builtin, request, w);
-    w.raw(if request.id().is_null() { r#""uri":"# } else { r#","uri":"# });
-    w.string(builtin.subject());
-    w.raw("}");
-});
+pub(super) static UPDATED: Form = Form::new(
+    Purpose::Notice,
+    "resources/updated",
+    |builtin, request, w| {
+        open_notice(builtin, request, w);
+        w.raw(if request.id().is_null() {
+            r#""uri":"#
+        } else {
+            r#","uri":"#
+        });
+        w.string(builtin.subject());
+        w.raw("}");
+    },
+);
 
 pub(super) static FAREWELL: Form = Form::new(Purpose::Farewell, "", |_, request, w| {
     w.raw(SUBSCRIPTION_ID);
@@ -39,34 +51,39 @@ pub(super) static FAREWELL: Form = Form::new(Purpose::Farewell, "", |_, request,
     w.raw("}");
 });
 
-pub(super) static TORN_DOWN: Form = Form::new(Purpose::Notice, "cancelled", |builtin, request, w| {
-    open_notice(builtin, request, w);
-    w.raw(r#","requestId":"#);
-    w.value(request.id());
-    w.raw("}");
-});
+pub(super) static TORN_DOWN: Form =
+    Form::new(Purpose::Notice, "cancelled", |builtin, request, w| {
+        open_notice(builtin, request, w);
+        w.raw(r#","requestId":"#);
+        w.value(request.id());
+        w.raw("}");
+    });
 
 /// Its number has a bit for each list that is honoured, and its request the URIs.
-static ACKNOWLEDGED: Form = Form::new(Purpose::Notice, "subscriptions/acknowledged", |builtin, request, w| {
-    open_notice(builtin, request, w);
-    w.raw(r#","notifications":{"#);
-    let mut separator = "\"";
-    for (bit, name) in LIST_FILTERS.iter().enumerate() {
-        if builtin.number() & 1 << bit != 0 {
-            w.raw(core::mem::replace(&mut separator, ",\""));
-            w.raw(name);
-            w.raw("\":true");
+static ACKNOWLEDGED: Form = Form::new(
+    Purpose::Notice,
+    "subscriptions/acknowledged",
+    |builtin, request, w| {
+        open_notice(builtin, request, w);
+        w.raw(r#","notifications":{"#);
+        let mut separator = "\"";
+        for (bit, name) in LIST_FILTERS.iter().enumerate() {
+            if builtin.number() & 1 << bit != 0 {
+                w.raw(core::mem::replace(&mut separator, ",\""));
+                w.raw(name);
+                w.raw("\":true");
+            }
         }
-    }
-    let uris = honoured_uris(request);
-    if !uris.is_null() {
-        w.raw(separator);
-        w.raw(URI_FILTER);
-        w.raw("\":");
-        w.value(uris);
-    }
-    w.raw("}}");
-});
+        let uris = honoured_uris(request);
+        if !uris.is_null() {
+            w.raw(separator);
+            w.raw(URI_FILTER);
+            w.raw("\":");
+            w.value(uris);
+        }
+        w.raw("}}");
+    },
+);
 
 /// Writes a notification up to the end of its `_meta`, which a legacy client's lacks.
 fn open_notice(builtin: &Builtin<'_>, request: &Request<'_>, w: &mut Writer<'_>) {
@@ -96,7 +113,10 @@ fn filter<'a>(request: &Request<'a>) -> Value<'a> {
 
 fn honoured_uris<'a>(request: &Request<'a>) -> Value<'a> {
     let [.., has_resources] = request.server.lists();
-    filter(request).get(URI_FILTER).filter(|_| has_resources).unwrap_or(Value::NULL)
+    filter(request)
+        .get(URI_FILTER)
+        .filter(|_| has_resources)
+        .unwrap_or(Value::NULL)
 }
 
 fn listen<'a>(request: &Request<'a>, tables: &mut Tables<'_>) -> Routed<'a> {
@@ -108,11 +128,17 @@ fn listen<'a>(request: &Request<'a>, tables: &mut Tables<'_>) -> Routed<'a> {
     let mut bits = 0;
     for (bit, (name, honoured)) in LIST_FILTERS.iter().zip(&mut lists).enumerate() {
         let wanted = filter.get(name).filter(|wanted| !wanted.is_null());
-        *honoured &= wanted.map_or(Some(false), Value::as_bool).ok_or(WRONG_TYPE.about(name))?;
+        *honoured &= wanted
+            .map_or(Some(false), Value::as_bool)
+            .ok_or(WRONG_TYPE.about(name))?;
         bits |= usize::from(*honoured) << bit;
     }
     let uris = honoured_uris(request);
-    if !uris.is_null() && !uris.as_array().is_some_and(|mut uris| uris.all(|uri| uri.as_str().is_some())) {
+    if !uris.is_null()
+        && !uris
+            .as_array()
+            .is_some_and(|mut uris| uris.all(|uri| uri.as_str().is_some()))
+    {
         return Err(WRONG_TYPE.about(URI_FILTER));
     }
     if let Some(registry) = &mut tables.subscriptions {
@@ -123,9 +149,16 @@ fn listen<'a>(request: &Request<'a>, tables: &mut Tables<'_>) -> Routed<'a> {
 
 #[cfg(feature = "legacy")]
 fn subscribe<'a>(request: &Request<'a>, tables: &mut Tables<'_>) -> Routed<'a> {
-    let uri = request.member(crate::wire::envelope::Member::Uri).as_str().ok_or(WRONG_TYPE.about("uri"))?;
+    let uri = request
+        .member(crate::wire::envelope::Member::Uri)
+        .as_str()
+        .ok_or(WRONG_TYPE.about("uri"))?;
     // Over HTTP a legacy client has no stream to hear on, so there is nothing to remember.
-    if let Some(registry) = tables.subscriptions.as_mut().filter(|_| request.head.announces) {
+    if let Some(registry) = tables
+        .subscriptions
+        .as_mut()
+        .filter(|_| request.head.announces)
+    {
         registry.subscribe(uri, request.method() == "resources/subscribe")?;
     }
     Ok(Action::Send(crate::server::builtin::EMPTY_RESULT.plain()))

@@ -15,7 +15,8 @@ use methods::{FAREWELL, LIST_CHANGED, TORN_DOWN, UPDATED};
 
 static TOO_MANY_STREAMS: Form = Form::internal("too many subscriptions are open: the limit is ");
 static TOO_MANY_URIS: Form = Form::internal("too many resources are subscribed to: the limit is ");
-static TOO_LONG: Form = Form::bad_params("a subscription's id or URI is too long: the limit in bytes is ");
+static TOO_LONG: Form =
+    Form::bad_params("a subscription's id or URI is too long: the limit in bytes is ");
 
 /// Room for the subscriptions of one link: `STREAMS` open `subscriptions/listen` requests, and
 /// `URIS` subscribed resources in all. An id or a URI may be `LEN` bytes long.
@@ -23,6 +24,8 @@ pub struct Subscriptions<'h, const STREAMS: usize, const URIS: usize, const LEN:
     hub: &'h dyn Feed,
     /// How many announcements have been collected.
     seen: usize,
+    /// False only if nothing is due, so that a large table costs no time while it is quiet.
+    stirred: bool,
     streams: [Stream<LEN>; STREAMS],
     /// What a legacy client hears. It has no id.
     session: Stream<LEN>,
@@ -49,27 +52,51 @@ struct Watch<const LEN: usize> {
     due: Debt,
 }
 
-const SETTLED: Debt = Debt { standing: Standing::Settled, progress: None };
+const SETTLED: Debt = Debt {
+    standing: Standing::Settled,
+    progress: None,
+};
 
 impl<const LEN: usize> Stream<LEN> {
     const fn closed() -> Self {
-        Self { id: String::new(), is_open: false, lists: [false; 3], lists_due: [SETTLED; 3], endings_due: [SETTLED; 2] }
+        Self {
+            id: String::new(),
+            is_open: false,
+            lists: [false; 3],
+            lists_due: [SETTLED; 3],
+            endings_due: [SETTLED; 2],
+        }
     }
 
     fn has_duty(&self) -> bool {
-        self.lists_due.iter().chain(&self.endings_due).any(|debt| debt.owed().is_some())
+        self.lists_due
+            .iter()
+            .chain(&self.endings_due)
+            .any(|debt| debt.owed().is_some())
     }
 }
 
-impl<'h, const STREAMS: usize, const URIS: usize, const LEN: usize> Subscriptions<'h, STREAMS, URIS, LEN> {
+impl<'h, const STREAMS: usize, const URIS: usize, const LEN: usize>
+    Subscriptions<'h, STREAMS, URIS, LEN>
+{
     /// An empty table, which hears what is announced at `hub`.
-    pub const fn new<const CHANGES: usize, const WAITERS: usize>(hub: &'h Hub<CHANGES, WAITERS>) -> Self {
+    pub const fn new<const CHANGES: usize, const WAITERS: usize>(
+        hub: &'h Hub<CHANGES, WAITERS>,
+    ) -> Self {
         Self {
             hub,
             seen: 0,
+            stirred: false,
             streams: [const { Stream::closed() }; STREAMS],
             session: Stream::closed(),
-            watches: [const { Watch { owner: None, uri: String::new(), digest: 0, due: SETTLED } }; URIS],
+            watches: [const {
+                Watch {
+                    owner: None,
+                    uri: String::new(),
+                    digest: 0,
+                    due: SETTLED,
+                }
+            }; URIS],
         }
     }
 
@@ -83,16 +110,30 @@ impl<'h, const STREAMS: usize, const URIS: usize, const LEN: usize> Subscription
 
     /// Marks what `digest` stands for as due, or everything if it was lost.
     fn mark(&mut self, digest: Option<u32>) {
+        self.stirred = true;
         let is = |candidate| digest.is_none_or(|digest| digest == candidate);
-        for stream in self.streams.iter_mut().chain([&mut self.session]).filter(|stream| stream.is_open) {
-            for (list, ((wanted, due), form)) in (0..).zip(stream.lists.iter().zip(&mut stream.lists_due).zip(&LIST_CHANGED)) {
+        for stream in self
+            .streams
+            .iter_mut()
+            .chain([&mut self.session])
+            .filter(|stream| stream.is_open)
+        {
+            for (list, ((wanted, due), form)) in (0..).zip(
+                stream
+                    .lists
+                    .iter()
+                    .zip(&mut stream.lists_due)
+                    .zip(&LIST_CHANGED),
+            ) {
                 if *wanted && is(list) {
                     *due = Debt::owing(form);
                 }
             }
         }
         for watch in &mut self.watches {
-            let stream = watch.owner.map(|owner| self.streams.get(owner).unwrap_or(&self.session));
+            let stream = watch
+                .owner
+                .map(|owner| self.streams.get(owner).unwrap_or(&self.session));
             if stream.is_some_and(|stream| stream.is_open) && is(watch.digest) {
                 watch.due = Debt::owing(&UPDATED);
             }
@@ -116,10 +157,18 @@ impl<'h, const STREAMS: usize, const URIS: usize, const LEN: usize> Subscription
     }
 
     fn add_watch(&mut self, owner: usize, uri: &str) -> Result<(), Builtin<'static>> {
-        if self.watches.iter().any(|watch| watch.owner == Some(owner) && watch.uri == uri) {
+        if self
+            .watches
+            .iter()
+            .any(|watch| watch.owner == Some(owner) && watch.uri == uri)
+        {
             return Ok(());
         }
-        let watch = self.watches.iter_mut().find(|watch| watch.owner.is_none()).ok_or(TOO_MANY_URIS.at(URIS))?;
+        let watch = self
+            .watches
+            .iter_mut()
+            .find(|watch| watch.owner.is_none())
+            .ok_or(TOO_MANY_URIS.at(URIS))?;
         watch.uri = String::try_from(uri).map_err(|_| TOO_LONG.at(LEN))?;
         watch.digest = Change::Resource(uri).digest();
         watch.owner = Some(owner);
@@ -131,7 +180,12 @@ impl<'h, const STREAMS: usize, const URIS: usize, const LEN: usize> Subscription
 pub(crate) trait Registry: Send {
     fn route(&self, method: &str) -> Option<Route>;
     /// Opens a stream for `lists` and for `uris`, an array of strings or `null`.
-    fn listen(&mut self, id: Value<'_>, lists: Lists, uris: Value<'_>) -> Result<(), Builtin<'static>>;
+    fn listen(
+        &mut self,
+        id: Value<'_>,
+        lists: Lists,
+        uris: Value<'_>,
+    ) -> Result<(), Builtin<'static>>;
     #[cfg(feature = "legacy")]
     fn begin_session(&mut self, server: &super::catalog::Server<'_>);
     #[cfg(feature = "legacy")]
@@ -147,22 +201,43 @@ pub(crate) trait Registry: Send {
     fn duty(&mut self) -> Option<Duty<'_>>;
 }
 
-impl<const STREAMS: usize, const URIS: usize, const LEN: usize> Registry for Subscriptions<'_, STREAMS, URIS, LEN> {
+impl<const STREAMS: usize, const URIS: usize, const LEN: usize> Registry
+    for Subscriptions<'_, STREAMS, URIS, LEN>
+{
     fn route(&self, method: &str) -> Option<Route> {
         methods::route(method)
     }
 
-    fn listen(&mut self, id: Value<'_>, lists: Lists, uris: Value<'_>) -> Result<(), Builtin<'static>> {
+    fn listen(
+        &mut self,
+        id: Value<'_>,
+        lists: Lists,
+        uris: Value<'_>,
+    ) -> Result<(), Builtin<'static>> {
         self.cancel(Some(id));
         self.catch_up();
-        let place = self.streams.iter().position(|stream| !stream.is_open && !stream.has_duty());
+        let place = self
+            .streams
+            .iter()
+            .position(|stream| !stream.is_open && !stream.has_duty());
         let place = place.ok_or(TOO_MANY_STREAMS.at(STREAMS))?;
         let id = String::try_from(id.source()).map_err(|_| TOO_LONG.at(LEN))?;
-        for uri in uris.as_array().into_iter().flatten().filter_map(Value::as_str) {
-            self.add_watch(place, uri).inspect_err(|_| self.drop_watches(place, None))?;
+        for uri in uris
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str)
+        {
+            self.add_watch(place, uri)
+                .inspect_err(|_| self.drop_watches(place, None))?;
         }
         if let Some(stream) = self.streams.get_mut(place) {
-            *stream = Stream { id, is_open: true, lists, ..Stream::closed() };
+            *stream = Stream {
+                id,
+                is_open: true,
+                lists,
+                ..Stream::closed()
+            };
         }
         Ok(())
     }
@@ -170,7 +245,11 @@ impl<const STREAMS: usize, const URIS: usize, const LEN: usize> Registry for Sub
     #[cfg(feature = "legacy")]
     fn begin_session(&mut self, server: &super::catalog::Server<'_>) {
         self.catch_up();
-        self.session = Stream { is_open: true, lists: server.lists(), ..Stream::closed() };
+        self.session = Stream {
+            is_open: true,
+            lists: server.lists(),
+            ..Stream::closed()
+        };
     }
 
     #[cfg(feature = "legacy")]
@@ -194,6 +273,7 @@ impl<const STREAMS: usize, const URIS: usize, const LEN: usize> Registry for Sub
     }
 
     fn close(&mut self) {
+        self.stirred = true;
         self.session.is_open = false;
         for stream in self.streams.iter_mut().filter(|stream| stream.is_open) {
             stream.is_open = false;
@@ -214,6 +294,7 @@ impl<const STREAMS: usize, const URIS: usize, const LEN: usize> Registry for Sub
     }
 
     fn collect(&mut self) {
+        self.stirred = self.has_duty();
         if !self.is_heard() {
             return;
         }
@@ -221,28 +302,49 @@ impl<const STREAMS: usize, const URIS: usize, const LEN: usize> Registry for Sub
         while self.seen != announced {
             let digest = self.hub.digest(self.seen);
             self.mark(digest);
-            self.seen = if digest.is_some() { self.seen.wrapping_add(1) } else { announced };
+            self.seen = if digest.is_some() {
+                self.seen.wrapping_add(1)
+            } else {
+                announced
+            };
         }
     }
 
     fn has_duty(&self) -> bool {
-        self.all_streams().any(Stream::has_duty) || self.watches.iter().any(|watch| watch.due.owed().is_some())
+        self.stirred
+            && (self.all_streams().any(Stream::has_duty)
+                || self.watches.iter().any(|watch| watch.due.owed().is_some()))
     }
 
     fn duty(&mut self) -> Option<Duty<'_>> {
-        if let Some(place) = self.watches.iter().position(|watch| watch.due.owed().is_some()) {
+        if let Some(place) = self
+            .watches
+            .iter()
+            .position(|watch| watch.due.owed().is_some())
+        {
             let watch = self.watches.get_mut(place)?;
             let stream = self.streams.get(watch.owner?).unwrap_or(&self.session);
-            return Some((Value::scanned(&stream.id), UPDATED.about(&watch.uri), &mut watch.due));
+            return Some((
+                Value::scanned(&stream.id),
+                UPDATED.about(&watch.uri),
+                &mut watch.due,
+            ));
         }
         // Streams that are ending have now had their last updates.
         for watch in &mut self.watches {
-            watch.owner.take_if(|owner| self.streams.get(*owner).is_some_and(|stream| !stream.is_open));
+            watch.owner.take_if(|owner| {
+                self.streams
+                    .get(*owner)
+                    .is_some_and(|stream| !stream.is_open)
+            });
         }
-        self.streams.iter_mut().chain([&mut self.session]).find_map(|stream| {
-            let mut debts = stream.lists_due.iter_mut().chain(&mut stream.endings_due);
-            let (form, debt) = debts.find_map(|debt| Some((debt.owed()?, debt)))?;
-            Some((Value::scanned(&stream.id), form.plain(), debt))
-        })
+        self.streams
+            .iter_mut()
+            .chain([&mut self.session])
+            .find_map(|stream| {
+                let mut debts = stream.lists_due.iter_mut().chain(&mut stream.endings_due);
+                let (form, debt) = debts.find_map(|debt| Some((debt.owed()?, debt)))?;
+                Some((Value::scanned(&stream.id), form.plain(), debt))
+            })
     }
 }
