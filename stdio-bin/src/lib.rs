@@ -1,1 +1,34 @@
-//! MCP servers on standard input and output.
+//! Serves [`picomcp`] on stdin and stdout.
+//!
+//! ```no_run
+#![doc = include_str!("../examples/greeter.rs")]
+//! ```
+//!
+//! For resources, prompts, slow calls or announcements, see [`Stdio`].
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+mod handle;
+mod output;
+mod stdio;
+
+pub use handle::Handle;
+pub use output::Output;
+pub use stdio::Stdio;
+
+use picomcp::{Error, Server, Tools, blocking, kind};
+
+/// What the application has to do.
+pub type Event<'a> = blocking::Event<'a, Output>;
+
+/// The means to answer one request.
+pub type Reply<'a, K = kind::Call> = blocking::Reply<'a, K, Output>;
+
+/// Serves the tools of `S` until stdin ends or stdout is closed.
+pub fn serve<S: Tools>(
+    server: &Server<'_>,
+    handler: impl for<'a> FnMut(S::Call<'a>, Reply<'a>) -> Result<(), Error>,
+) -> std::io::Result<()> {
+    Stdio::new().serve::<S>(server, handler)
+}

@@ -7,6 +7,7 @@ mod bridge;
 mod deprecations;
 #[cfg(feature = "bridge")]
 mod ports;
+mod serve;
 mod terminal;
 
 use std::process::ExitCode;
@@ -15,14 +16,18 @@ use clap::{Parser, Subcommand};
 
 /// A tiny Model Context Protocol server, and tools for other servers.
 #[derive(Parser)]
-#[command(name = "picomcp", version = deprecations::version())]
+#[command(name = "picomcp", version = deprecations::version(), args_conflicts_with_subcommands = true)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+    #[command(flatten)]
+    serve: serve::Args,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    /// Serve example tools on stdin and stdout (the default)
+    Serve(serve::Args),
     #[cfg(feature = "audit")]
     Audit(audit::Args),
     #[cfg(feature = "bridge")]
@@ -33,7 +38,9 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    match Cli::parse().command {
+    let cli = Cli::parse();
+    match cli.command.unwrap_or(Command::Serve(cli.serve)) {
+        Command::Serve(args) => serve::run(args),
         #[cfg(feature = "audit")]
         Command::Audit(args) => audit::run(args),
         #[cfg(feature = "bridge")]

@@ -1,0 +1,89 @@
+//! `picomcp serve`: the example server.
+
+#[cfg(any(
+    feature = "deprecated-logging",
+    feature = "deprecated-roots",
+    feature = "deprecated-sampling"
+))]
+mod deprecated;
+#[cfg(feature = "scratchpad")]
+mod scratchpad;
+#[cfg(feature = "scratchpad")]
+mod waits;
+
+use crate::terminal;
+use picomcp::{Server, Tools};
+use picomcp_stdio::{Event, Stdio};
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Refuse requests longer than this
+    #[arg(long, value_name = "BYTES", default_value_t = Stdio::DEFAULT_MAX_FRAME as u32)]
+    #[arg(value_parser = clap::value_parser!(u32).range(256..=1 << 30))]
+    max_frame: u32,
+}
+
+#[derive(Tools)]
+enum Tool<'a> {
+    /// Returns the text unchanged.
+    #[tool(read_only)]
+    Echo { text: &'a str },
+    /// Adds two 32-bit integers.
+    #[tool(read_only)]
+    Add { a: i32, b: i32 },
+    #[cfg(feature = "scratchpad")]
+    #[tool(flatten)]
+    Scratchpad(scratchpad::Tool<'a>),
+    /// Lists roots, asks for a sample and logs, as far as those features are compiled in.
+    #[cfg(any(
+        feature = "deprecated-logging",
+        feature = "deprecated-roots",
+        feature = "deprecated-sampling"
+    ))]
+    UseDeprecated,
+}
+
+const BASIC: Server = Server::new("picomcp", env!("CARGO_PKG_VERSION")).tools(Tool::LIST);
+#[cfg(feature = "scratchpad")]
+static SERVER: Server = scratchpad::offer(BASIC);
+#[cfg(not(feature = "scratchpad"))]
+static SERVER: Server = BASIC;
+
+pub fn run(args: Args) -> ExitCode {
+    if io::stdin().is_terminal() {
+        terminal::note(
+            "picomcp: waiting for MCP requests on stdin, one a line. Ctrl-D ends; `picomcp --help` says more.",
+        );
+    }
+    let stdio = Stdio::new().max_frame(args.max_frame as usize);
+    #[cfg(feature = "scratchpad")]
+    let (stdio, mut pad) = scratchpad::Scratchpad::on(stdio);
+    let outcome = stdio.run(&SERVER, move |event| match event {
+        Event::Call(reply) => match reply.request().parse::<Tool>() {
+            Some(Tool::Echo { text }) => reply.send(text),
+            Some(Tool::Add { a, b }) => reply.send(i64::from(a) + i64::from(b)),
+            #[cfg(feature = "scratchpad")]
+            Some(Tool::Scratchpad(tool)) => pad.call(tool, reply),
+            #[cfg(any(
+                feature = "deprecated-logging",
+                feature = "deprecated-roots",
+                feature = "deprecated-sampling"
+            ))]
+            Some(Tool::UseDeprecated) => deprecated::call(reply),
+            None => Ok(()),
+        },
+        #[cfg(feature = "scratchpad")]
+        event => pad.handle(event),
+        #[cfg(not(feature = "scratchpad"))]
+        _ => Ok(()),
+    });
+    outcome.map_or_else(
+        |error| {
+            terminal::note(format_args!("picomcp: {error}"));
+            ExitCode::from(2)
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
