@@ -1,0 +1,205 @@
+"""The footprint of `minimal`, against its budget."""
+
+import json
+import re
+from dataclasses import dataclass
+
+from . import Failed, build, expect, require
+from .device import META, Device, call, frame, text
+
+KIB = 1024
+RAM_START = 0x2000_0000
+INTERRUPT_STACK = 64
+"""An interrupt at the deepest moment: 36 bytes that the core saves, and the handler's own."""
+
+INITIALIZE = (
+    b'{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25",'
+    b'"capabilities":{},"clientInfo":{"name":"test","version":"1"}}}\n'
+)
+# Each gets one reply, and none starts the LED's timer, so no interrupt comes while it is served.
+WORKLOAD = [
+    frame("server/discover", {}),
+    frame("tools/list", {}),
+    frame("tools/list", {"cursor": "x"}),
+    frame("tools/list", {}, meta=META | {"io.modelcontextprotocol/protocolVersion": "1999-01-01"}),
+    frame("logging/setLevel", {}),
+    frame("unknown", {}),
+    call("echo", {"text": 'é\n"\x01😀' * 20}, "id"),
+    call("echo", {"text": {"a": [1]}}),
+    call("echo", {"text": "x" * 2000}),
+    call("echo", {}),
+    call("add", {"a": -(2**31), "b": -1e3}),
+    call("add", {"a": "1", "b": 2}),
+    call("set_led", {"on": True}),
+    call("set_led", {"on": True, "brightness": 150}),
+    call("unknown", {}),
+    call("echo", {"text": json.loads("[" * 70 + "]" * 70)}),
+    b'{"id":1,"method":"\xc3\\ud800"}\n',
+    b"{]\n",
+    b"[]\n",
+    INITIALIZE,
+    b'{"jsonrpc":"2.0","id":1,"method":"ping"}\n',
+    b'{"jsonrpc":"2.0","id":1,"method":"tools/list"}\n',
+    call("add", {"a": 1, "b": 2}, meta={}),
+]
+
+FIELD_TYPES = [
+    ("u8", "bool", "&'a str"),
+    ("i32", "Option<u16>", "bool"),
+    ("&'a str", "u32", "Option<i16>"),
+    ("u16", "u16", "Option<bool>"),
+    ("i8", "Option<&'a str>", "u32"),
+    ("bool", "i32", "i32"),
+]
+
+FLOAT_ITEMS = """
+#[derive(serde::Serialize, picomcp::Describe)]
+struct Halved { half: f32 }
+"""
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    measured: int
+    limit: int | None = None
+
+    @property
+    def over(self) -> bool:
+        return self.limit is not None and self.measured > self.limit
+
+    def __str__(self) -> str:
+        limit = "" if self.limit is None else f"{self.limit:,}"
+        return f"| {self.name:<58} | {self.measured:>8,} | {limit:>7} |{' OVER' if self.over else ''}"
+
+
+def peak_stack(lines: list[bytes]) -> int:
+    with Device(build.minimal(), paint=True) as device:
+        for line in lines:
+            device.ask(line)
+        return device.peak_stack()
+
+
+def ram() -> list[Row]:
+    peak = peak_stack(WORKLOAD)
+    with Device(build.minimal(), paint=True) as device:
+        statics = device.stack.start - RAM_START
+        # The same work, with input and the LED's timer interrupting it throughout.
+        text(device.ask(call("set_led", {"on": True, "brightness": 50})))
+        device.send(b"".join(WORKLOAD * 5))
+        for _ in WORKLOAD * 5:
+            device.receive()
+        require(device.peak_stack() <= peak + INTERRUPT_STACK, "an interrupt took more stack than is allowed for")
+    return [
+        Row("RAM, bytes", statics + peak + INTERRUPT_STACK, 3 * KIB),
+        Row("  statics", statics),
+        Row("  peak stack, with the frame and output buffers", peak),
+        Row("  allowance for an interrupt", INTERRUPT_STACK),
+    ]
+
+
+def stack_is_constant() -> None:
+    def inputs(depth: int, length: int) -> list[bytes]:
+        nested = json.loads('{"a":[' * depth + "1" + "]}" * depth)
+        return [
+            call("echo", {"text": "x\n" * length, "extra": nested}),
+            call("echo", {"text": nested}),
+            call("echo", {"text": "x" * (KIB + length * 100)}),
+            call("echo", {"text": "?"}).replace(b'"?"', b"[" * (64 + depth * 10) + b"]" * (64 + depth * 10)),
+        ]
+
+    expect(peak_stack(inputs(30, 150)), peak_stack(inputs(2, 40)), "peak stack for deep and long input")
+
+
+def instructions() -> list[Row]:
+    bench_matches_minimal()
+    with Device(build.build(build.TEST_IMAGES, "bench"), "-icount", "shift=10") as device:
+        expect(text(device.receive()), "hello", "the benchmark's reply")
+        # An instruction takes 2^10 ns, and the timer ticks at 16 MHz.
+        ticks = device.receive()
+        counts = {name: round((count - ticks["nothing"]) / 16.384) for name, count in ticks.items()}
+    require(abs(counts["thousand"] - 1000) <= 4, f"1000 instructions were counted as {counts['thousand']}")
+    return [
+        Row("A 311-byte tools/call, instructions", counts["call"], 14_000),
+        Row("  the parse to typed arguments", counts["parse"], counts["peer"] - 1),
+        Row("  the same parse by serde-json-core", counts["peer"]),
+    ]
+
+
+def further_tools(count: int) -> int:
+    """The flash that `count` three-field tools add, less their names and descriptions."""
+    variants, arms, texts = "", "", 0
+    for index, types in enumerate(FIELD_TYPES[:count]):
+        tool, description = f"Tool{index}", f"Does job {index}."
+        names = [f"{name}{index}" for name in ("first", "second", "third")]
+        fields = ", ".join(f"{name}: {kind}" for name, kind in zip(names, types, strict=True))
+        variants += f"/// {description}\n{tool} {{ {fields} }},\n"
+        used = ", ".join(names)
+        arms += f'Board::{tool} {{ {used} }} => {{ core::hint::black_box(({used})); reply.send("ok") }}\n'
+        texts += len(tool) + len(description) + sum(map(len, names))
+    image = build.extended_minimal(f"tools{count}", "", variants, arms)
+    with Device(image) as device:
+        reply = device.ask(call("tool0", {"first0": 1, "second0": True, "third0": "x"}))
+        expect(text(reply), "ok", "an added tool")
+    return image.flash - build.minimal().flash - texts
+
+
+def floats() -> int:
+    variant = "/// Halves a number.\n#[tool(output = Halved)]\nHalve { value: f32 },\n"
+    arm = "Board::Halve { value } => reply.send(picomcp::Structured(Halved { half: value / 2.0 })),\n"
+    image = build.extended_minimal("float", FLOAT_ITEMS, variant, arm)
+    with Device(image) as device:
+        # Just above the midpoint of two floats: a reader that goes through f64 rounds it down.
+        line = call("halve", {"value": "?"}).replace(b'"?"', b"16777217.00000000000000000001")
+        expect(device.ask(line)["result"]["structuredContent"], {"half": 8388609}, "a correctly rounded f32")
+    return image.flash - build.minimal().flash
+
+
+def panic_check_can_fail() -> None:
+    arm = "Board::Index { at } => reply.send([1, 2, 3][usize::from(at)]),\n"
+    try:
+        build.extended_minimal("panics", "", "/// Indexes.\nIndex { at: u8 },\n", arm, "--features=forbid-panics")
+    except Failed as failure:
+        require("undefined symbol: a_panic_path_is_linked" in str(failure), f"the wrong failure: {failure}")
+    else:
+        raise Failed("an image that can panic was linked")
+
+
+def bench_matches_minimal() -> None:
+    profiles = [build.toml(package / "Cargo.toml")["profile"] for package in (build.TEST_IMAGES, build.MICROBIT)]
+    expect(profiles[0], profiles[1], "the benchmark's profile")
+    sources = [build.TEST_IMAGES / "src/bin/bench.rs", build.MICROBIT / "src/bin/minimal.rs"]
+    tools = [re.findall(r"enum Board.*?static SERVER.*?;", source.read_text(), re.DOTALL) for source in sources]
+    require(tools[0] and tools[0] == tools[1], "the benchmark's tools differ from those of minimal")
+
+
+def flash() -> list[Row]:
+    symbols = build.minimal().symbols
+    modern = build.build(build.MICROBIT, "minimal", "--no-default-features")
+    return [
+        Row("Flash, bytes", build.minimal().flash, 18 * KIB),
+        Row("  without `legacy`", modern.flash, 15 * KIB),
+        Row("Panic symbols", sum(bool(re.search("panicking|rust_begin_unwind", name)) for name in symbols), 0),
+        Row("Heap symbols", sum(bool(re.search("__rust_alloc|malloc", name)) for name in symbols), 0),
+    ]
+
+
+def growth() -> list[Row]:
+    many = len(FIELD_TYPES)
+    return [
+        Row("One further three-field tool, flash beyond its texts", further_tools(1), 600),
+        Row(f"  each of {many}, of mixed types", -(-further_tools(many) // many), 600),
+        Row("One f32 argument and one f32 result, flash", floats(), 10 * KIB),
+    ]
+
+
+def report(rows: list[Row]) -> None:
+    print(*rows, sep="\n", flush=True)
+    over = [row.name.strip() for row in rows if row.over]
+    require(not over, f"over budget: {'; '.join(over)}")
+
+
+def no_panics() -> None:
+    for flags in [(), ("--no-default-features",)]:
+        build.build(build.MICROBIT, "minimal", "--features=forbid-panics", *flags)
+    panic_check_can_fail()

@@ -1,0 +1,116 @@
+"""Cargo builds, and what can be read from an image without running it."""
+
+import functools
+import os
+import shlex
+import shutil
+import subprocess
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import SymbolTableSection
+
+from . import require
+
+ROOT = Path(__file__).resolve().parents[3]
+MICROBIT = ROOT / "core/examples/firmware/microbit"
+EMBASSY = ROOT / "core/examples/firmware/embassy"
+RISCV = ROOT / "core/examples/firmware/riscv"
+TEST_IMAGES = ROOT / "tests/firmware/images"
+DECODER = ROOT / "tests/firmware/defmt-decode"
+TARGET = ROOT / "target/firmware"
+
+
+@dataclass(frozen=True)
+class Image:
+    path: Path
+    runner: tuple[str, ...]
+    """The package's own runner, so that the tests boot what `cargo run` boots."""
+
+    @property
+    def command(self) -> list[str]:
+        return [*self.runner, str(self.path)]
+
+    @functools.cached_property
+    def symbols(self) -> dict[str, int]:
+        with self.path.open("rb") as file:
+            table = ELFFile(file).get_section_by_name(".symtab")
+            assert isinstance(table, SymbolTableSection)
+            return {symbol.name: symbol["st_value"] for symbol in table.iter_symbols()}
+
+    @functools.cached_property
+    def flash(self) -> int:
+        """Every byte that is programmed: vectors, code, constants and the first values of statics."""
+        with self.path.open("rb") as file:
+            return sum(segment["p_filesz"] for segment in ELFFile(file).iter_segments("PT_LOAD"))
+
+
+def toml(path: Path) -> dict[str, Any]:
+    return tomllib.loads(path.read_text())
+
+
+def cargo(package: Path, *arguments: str) -> None:
+    # Flags from the environment would replace the package's own, and change the figures.
+    overrides = ("RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS", "CARGO_PROFILE_", "CARGO_BUILD_RUSTFLAGS", "CARGO_BUILD_TARGET")
+    env = {name: value for name, value in os.environ.items() if not name.startswith(overrides)}
+    env |= {"CARGO_TARGET_DIR": str(TARGET), "DEFMT_LOG": "debug"}
+    done = subprocess.run(["cargo", *arguments], cwd=package, env=env, capture_output=True, text=True, check=False)
+    require(done.returncode == 0, f"cargo {shlex.join(arguments)} in {package}:\n{done.stdout}{done.stderr}")
+
+
+@functools.cache
+def build(package: Path, binary: str, *flags: str) -> Image:
+    cargo(package, "build", "--quiet", "--release", "--locked", "--bin", binary, *flags)
+    config = toml(package / ".cargo/config.toml")
+    target = config["build"]["target"]
+    # A build with other features would overwrite it.
+    kept = TARGET / "images" / "".join([binary, *flags])
+    kept.parent.mkdir(exist_ok=True)
+    shutil.copy(TARGET / target / "release" / binary, kept)
+    return Image(kept, tuple(shlex.split(config["target"][target]["runner"])))
+
+
+def minimal() -> Image:
+    return build(MICROBIT, "minimal")
+
+
+def board() -> Image:
+    return build(MICROBIT, "board")
+
+
+def embassy() -> Image:
+    return build(EMBASSY, "embassy-mps2")
+
+
+def riscv() -> Image:
+    return build(RISCV, "riscv-virt")
+
+
+def examples() -> list[Image]:
+    return [minimal(), board(), embassy(), riscv()]
+
+
+def extended_minimal(name: str, items: str, variants: str, arms: str, *flags: str) -> Image:
+    """Builds the source of `minimal` with more tools, in a copy of its package."""
+    package = TARGET / "extended"
+    shutil.copytree(MICROBIT, package, dirs_exist_ok=True, ignore=shutil.ignore_patterns("target"))
+    manifest = package / "Cargo.toml"
+    manifest.write_text(manifest.read_text().replace('"../../.."', '"../../../core"'))
+    source = (MICROBIT / "src/bin/minimal.rs").read_text()
+    for anchor, addition in [("enum Board<'a> {\n", variants), ("match tool {\n", arms)]:
+        require(source.count(anchor) == 1, f"minimal.rs must hold {anchor!r} once")
+        source = source.replace(anchor, anchor + addition)
+    if "Structured" in arms:
+        source = source.replace("scratch: &mut []", "scratch: &mut [0; 64]")
+    (package / f"src/bin/{name}.rs").write_text(source + items)
+    return build(package, name, *flags)
+
+
+def lint() -> None:
+    for package in [MICROBIT, EMBASSY, RISCV, TEST_IMAGES, DECODER]:
+        cargo(package, "fmt", "--check")
+        cargo(package, "clippy", "--quiet", "--locked", "--all-features", "--", "-D", "warnings")
+    cargo(MICROBIT, "clippy", "--quiet", "--locked", "--no-default-features", "--", "-D", "warnings")
