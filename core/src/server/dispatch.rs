@@ -94,7 +94,7 @@ fn syntax_error(error: json::Error) -> Builtin<'static> {
 fn sort<'a>(
     text: &'a str,
     has_valid_id: bool,
-    gate: Option<&dyn Gate>,
+    gate: Option<Gate<'a>>,
     head: &mut Head<'_>,
     tables: &mut Tables<'a>,
     server: &'a Server<'a>,

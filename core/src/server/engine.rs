@@ -124,6 +124,11 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
         }
     }
 
+    #[cfg(feature = "http")]
+    pub(crate) fn framing(&mut self) -> &mut T::Framing {
+        &mut self.output.framing
+    }
+
     /// Lets handlers [defer](crate::blocking::Reply::defer) calls. Any left in the table are cancelled.
     pub fn calls<const CALLS: usize, const ID: usize>(
         mut self,
@@ -242,6 +247,9 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
                 self.input.received(count);
             }
             Err(ErrorKind::Interrupted) => {}
+            Err(ErrorKind::ConnectionReset | ErrorKind::ConnectionAborted) if T::ENDS_BY_RESET => {
+                self.input.end();
+            }
             // UART drivers report overruns, framing errors and noise as one of these.
             Err(kind @ (ErrorKind::Other | ErrorKind::InvalidData)) => {
                 self.input.lost();

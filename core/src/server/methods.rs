@@ -32,7 +32,7 @@ static NO_VERSION: Form = Form::new(
         w.raw(r#","data":{"handshake":"missing"}"#);
     },
 );
-static UNSUPPORTED_VERSION: Form = Form::new(
+pub(crate) static UNSUPPORTED_VERSION: Form = Form::new(
     Purpose::Error(ErrorCode::UNSUPPORTED_PROTOCOL_VERSION),
     "this server speaks MCP 2026-07-28, not ",
     |builtin, _, w| {
@@ -64,7 +64,7 @@ impl Route {
 pub(crate) fn route<'a>(
     text: &'a str,
     method: &'a str,
-    gate: Option<&dyn Gate>,
+    gate: Option<Gate<'a>>,
     head: &mut Head<'_>,
     tables: &mut Tables<'_>,
     server: &'a Server<'a>,

@@ -15,7 +15,7 @@ mod hub;
 mod input;
 pub mod kind;
 mod lines;
-mod methods;
+pub(crate) mod methods;
 pub(crate) mod output;
 #[cfg(feature = "legacy")]
 mod parking;

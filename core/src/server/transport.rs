@@ -14,6 +14,9 @@ pub trait Transport<'b>: Intake<'b> {}
 pub trait Intake<'b> {
     type Framing: Framing;
 
+    /// Whether a reset connection is a client's way to leave, and so ends the input.
+    const ENDS_BY_RESET: bool = false;
+
     /// Where the next bytes go. Never empty, and asked for only while nothing is ready.
     fn space(&mut self) -> &mut [u8];
     fn received(&mut self, count: usize);
@@ -42,7 +45,7 @@ pub enum Arrival<'a> {
         bytes: &'a mut [u8],
         /// Whether another frame is waiting behind this one.
         more: bool,
-        gate: Option<&'a dyn Gate>,
+        gate: Option<Gate<'a>>,
     },
     /// A frame that is refused unread, and an object that holds its id.
     Refused {
@@ -53,15 +56,26 @@ pub enum Arrival<'a> {
     Hangup,
 }
 
+/// The revision of a request if that is a legacy one, or its refusal.
+pub type Admission<'a> = Result<Option<Revision>, Builtin<'a>>;
+
 /// What a transport that has no sessions knows about one request.
-pub trait Gate {
-    /// Checks the request, and returns its revision if that is a legacy one.
-    fn admit<'a>(
-        &self,
+#[derive(Clone, Copy)]
+pub struct Gate<'a> {
+    pub(crate) headers: &'a [u8],
+    /// A pointer, so that only an image with such a transport links it.
+    pub(crate) check: for<'r> fn(&'r [u8], &'r str, &Envelope, &'r Server<'r>) -> Admission<'r>,
+}
+
+impl<'a> Gate<'a> {
+    pub(crate) fn admit(
+        self,
         text: &'a str,
         envelope: &Envelope,
         server: &'a Server<'a>,
-    ) -> Result<Option<Revision>, Builtin<'a>>;
+    ) -> Admission<'a> {
+        (self.check)(self.headers, text, envelope, server)
+    }
 }
 
 /// A frame, or part of a streamed one.
