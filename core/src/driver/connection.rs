@@ -29,19 +29,16 @@ macro_rules! connection {
 
         impl<'b, Io, T: Transport<'b>> Connection<'b, Io, T> {
             /// Joins the two. [`Duplex`](crate::Duplex) makes one stream of a reader and a writer.
-            #[inline]
             pub fn new(io: Io, engine: Engine<'b, T>) -> Self {
                 Self { io, engine }
             }
 
             /// The engine, to [reset](Engine::reset) it for instance.
-            #[inline]
             pub fn engine(&mut self) -> &mut Engine<'b, T> {
                 &mut self.engine
             }
 
             /// The stream.
-            #[inline]
             pub fn io(&mut self) -> &mut Io {
                 &mut self.io
             }
@@ -56,7 +53,6 @@ macro_rules! connection {
             /// Does one step, and returns what the application must do, if anything. It never reads.
             ///
             /// Lists, handshakes, refusals and notifications are written here, and give `None`.
-            #[inline]
             pub $($async)? fn next<'a>(&'a mut self, server: &'a Server<'a>) -> Result<Option<Event<'a, Io>>, Error> {
                 let Turn { action, request, port } = self.engine.step(server);
                 let io = &mut self.io;
@@ -109,7 +105,6 @@ macro_rules! connection {
         impl<'b, Io: Read + Write, T: Transport<'b>> Connection<'b, Io, T> {
             /// Serves the tools of `S` until the input ends. For anything more, loop over
             /// [`wait`](Self::wait) and [`next`](Self::next), and then [`close`](Self::close).
-            #[inline]
             pub $($async)? fn serve<S: Tools>(
                 &mut self,
                 server: &Server<'_>,

@@ -12,13 +12,11 @@ macro_rules! reply {
         }
 
         impl<'a, K, Io> Reply<'a, K, Io> {
-            #[inline]
             fn new(io: &'a mut Io, request: Request<'a>, port: Port<'a>) -> Self {
                 Self { io, request, port, kind: PhantomData }
             }
 
             /// The request. What is read from it may be used in the answer.
-            #[inline]
             pub fn request(&self) -> Request<'a> {
                 self.request
             }
@@ -27,7 +25,6 @@ macro_rules! reply {
         impl<K, Io: Write> Reply<'_, K, Io> {
             /// Sends the answer. When this returns it has been flushed, unless the engine is
             /// [batched](Engine::batched).
-            #[inline]
             pub $($async)? fn send(self, answer: impl Answer<K>) -> Result<(), Error> {
                 let Port { outlet, debt, desk, .. } = self.port;
                 debt.begin_answer();

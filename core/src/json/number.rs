@@ -12,7 +12,6 @@ impl<'a> Number<'a> {
     }
 
     /// The value, if it is a whole number in range. `5.0` and `1e2` are whole.
-    #[inline]
     pub fn to_i64(self) -> Option<i64> {
         let magnitude = self.magnitude()?;
         if self.is_negative() {
@@ -23,13 +22,11 @@ impl<'a> Number<'a> {
     }
 
     /// The value, if it is a whole number in range. `5.0` and `1e2` are whole.
-    #[inline]
     pub fn to_u64(self) -> Option<u64> {
         self.magnitude()
             .filter(|&magnitude| magnitude == 0 || !self.is_negative())
     }
 
-    #[inline]
     pub(crate) fn is_negative(self) -> bool {
         self.0.as_bytes().first() == Some(&b'-')
     }

@@ -13,7 +13,6 @@ pub(crate) struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     /// A reader before the first byte of `value`.
-    #[inline]
     pub(crate) fn new(value: Value<'a>) -> Self {
         Self {
             text: value.source(),
@@ -23,7 +22,6 @@ impl<'a> Reader<'a> {
 
     /// Skips whitespace, commas and colons, and returns the first byte of the next token: a quote
     /// for any string, and 0 at the end.
-    #[inline]
     pub(crate) fn peek(&mut self) -> u8 {
         loop {
             match self.text.as_bytes().get(self.at) {
@@ -36,25 +34,21 @@ impl<'a> Reader<'a> {
     }
 
     /// Steps over the bracket that [`peek`](Self::peek) returned.
-    #[inline]
     pub(crate) fn bump(&mut self) {
         self.at += 1;
     }
 
     /// The text not yet read.
-    #[inline]
     pub(crate) fn rest(&self) -> &'a [u8] {
         self.text.as_bytes().get(self.at..).unwrap_or_default()
     }
 
     /// Whether the enclosing array or object has nothing more.
-    #[inline]
     pub(crate) fn at_close(&mut self) -> bool {
         matches!(self.peek(), b']' | b'}' | 0)
     }
 
     /// Takes the string that [`peek`](Self::peek) found.
-    #[inline]
     pub(crate) fn string(&mut self) -> &'a str {
         let content = unescape::content(self.text.as_bytes(), self.at);
         self.at = content.end + 1;

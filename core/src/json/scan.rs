@@ -40,7 +40,6 @@ impl<'a> Scanner<'a> {
     ///
     /// Checking after decoding is sound, as escapes decode to whole characters, and it lets every
     /// later view be a slice of one `str`.
-    #[inline]
     pub(crate) fn finish(mut self, outcome: Scan) -> (&'a [u8], Result<&'a str, Error>) {
         self.token();
         let ended = self.at >= self.bytes.len();
@@ -71,7 +70,6 @@ impl<'a> Scanner<'a> {
     }
 
     /// Skips whitespace and returns the byte after it.
-    #[inline]
     pub(crate) fn token(&mut self) -> u8 {
         loop {
             let byte = self.peek();
@@ -83,7 +81,6 @@ impl<'a> Scanner<'a> {
     }
 
     /// Consumes the next token if it is `wanted`.
-    #[inline]
     pub(crate) fn eat(&mut self, wanted: u8) -> bool {
         let found = self.token() == wanted;
         self.at += usize::from(found);
@@ -91,7 +88,6 @@ impl<'a> Scanner<'a> {
     }
 
     /// Scans a member's name and its colon, and returns where the decoded name lies.
-    #[inline]
     pub(crate) fn key(&mut self) -> Scan<Range<usize>> {
         if self.token() != b'"' {
             return Err(ErrorKind::UnexpectedByte);
@@ -105,7 +101,6 @@ impl<'a> Scanner<'a> {
     }
 
     /// Scans a string from its opening quote, and returns where its decoded content lies.
-    #[inline]
     pub(crate) fn string(&mut self) -> Scan<Range<usize>> {
         let start = self.at + 1;
         let end = search::special(self.bytes, start);
@@ -118,7 +113,6 @@ impl<'a> Scanner<'a> {
     }
 
     /// Scans any value that lies inside `depth` containers, and returns where it lies.
-    #[inline]
     pub(crate) fn value(&mut self, depth: usize) -> Scan<Range<usize>> {
         let first = self.token();
         let start = self.at;

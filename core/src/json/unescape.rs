@@ -18,7 +18,6 @@ pub(super) const COUNTED: u8 = 2;
 pub(super) const LENGTH_BYTES: usize = 5;
 
 /// Where the content of the scanned string at `at` lies. One more byte closes it.
-#[inline]
 pub(super) fn content(bytes: &[u8], at: usize) -> Range<usize> {
     let start = at + 1;
     match bytes.get(at) {

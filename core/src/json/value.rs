@@ -29,19 +29,16 @@ impl<'a> Value<'a> {
     pub const EMPTY_OBJECT: Self = Self("{}");
 
     /// A view of exactly one value, in the form that the scanner leaves it.
-    #[inline]
     pub(crate) const fn scanned(text: &'a str) -> Self {
         Self(text)
     }
 
     /// The text under the view, in the form that the scanner leaves it.
-    #[inline]
     pub(crate) const fn source(self) -> &'a str {
         self.0
     }
 
     /// The value's type.
-    #[inline]
     pub fn kind(self) -> Kind {
         match self.0.as_bytes().first() {
             Some(b'{') => Kind::Object,
@@ -54,25 +51,21 @@ impl<'a> Value<'a> {
     }
 
     /// Whether this is `null`.
-    #[inline]
     pub fn is_null(self) -> bool {
         self.kind() == Kind::Null
     }
 
     /// The value, if it is a boolean.
-    #[inline]
     pub fn as_bool(self) -> Option<bool> {
         (self.kind() == Kind::Bool).then_some(self.0.len() == "true".len())
     }
 
     /// The value, if it is a number.
-    #[inline]
     pub fn as_number(self) -> Option<Number<'a>> {
         (self.kind() == Kind::Number).then_some(Number(self.0))
     }
 
     /// The decoded text, if the value is a string.
-    #[inline]
     pub fn as_str(self) -> Option<&'a str> {
         let start = match *self.0.as_bytes().first()? {
             b'"' | MARKED => 1,
@@ -83,13 +76,11 @@ impl<'a> Value<'a> {
     }
 
     /// The elements, if the value is an array.
-    #[inline]
     pub fn as_array(self) -> Option<Array<'a>> {
         (self.kind() == Kind::Array).then(|| Array(self.inside()))
     }
 
     /// The members, if the value is an object.
-    #[inline]
     pub fn as_object(self) -> Option<Object<'a>> {
         (self.kind() == Kind::Object).then(|| Object(self.inside()))
     }
@@ -101,7 +92,6 @@ impl<'a> Value<'a> {
             .map(|(_, value)| value)
     }
 
-    #[inline]
     fn inside(self) -> Reader<'a> {
         let mut reader = Reader::new(self);
         reader.bump();
@@ -142,7 +132,6 @@ pub struct Array<'a>(pub(crate) Reader<'a>);
 impl<'a> Iterator for Array<'a> {
     type Item = Value<'a>;
 
-    #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         (!self.0.at_close()).then(|| self.0.value())
     }
@@ -156,7 +145,6 @@ pub struct Object<'a>(pub(crate) Reader<'a>);
 impl<'a> Iterator for Object<'a> {
     type Item = (&'a str, Value<'a>);
 
-    #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         (!self.0.at_close()).then(|| (self.0.string(), self.0.value()))
     }

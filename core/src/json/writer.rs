@@ -42,7 +42,6 @@ pub struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    #[inline]
     pub(crate) fn new(out: &'a mut [u8], cursor: &'a mut Cursor) -> Self {
         let mode = if cursor.started {
             Mode::Seeking
@@ -61,13 +60,11 @@ impl<'a> Writer<'a> {
     }
 
     /// The bytes written in this run, and whether that was all.
-    #[inline]
     pub(crate) fn finish(self) -> (usize, bool) {
         (self.len, self.mode != Mode::Full)
     }
 
     /// Numbers a step, and returns the place in it to start from, unless it is to be skipped.
-    #[inline]
     fn enter(&mut self) -> Option<usize> {
         self.step += 1;
         match self.mode {
@@ -81,7 +78,6 @@ impl<'a> Writer<'a> {
     }
 
     /// Begins a step that holds no others.
-    #[inline]
     fn enter_leaf(&mut self) -> Option<usize> {
         let place = self.enter()?;
         self.mode = Mode::Writing;
@@ -95,13 +91,11 @@ impl<'a> Writer<'a> {
         }
     }
 
-    #[inline]
     fn room(&self) -> usize {
         self.out.len() - self.len
     }
 
     /// Writes as much as fits, and counts it.
-    #[inline]
     fn put(&mut self, bytes: &[u8]) -> usize {
         let count = search::copy(self.out.get_mut(self.len..).unwrap_or_default(), bytes);
         self.len += count;
@@ -148,13 +142,11 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes JSON syntax as it is.
-    #[inline]
     pub(crate) fn raw(&mut self, syntax: &str) {
         self.bytes(syntax.as_bytes());
     }
 
     /// Writes bytes as they are.
-    #[inline]
     pub(crate) fn bytes(&mut self, bytes: &[u8]) {
         let Some(from) = self.enter_leaf() else {
             return;
@@ -173,7 +165,6 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes the inside of a string.
-    #[inline]
     pub(crate) fn escaped(&mut self, text: &str) {
         self.escaped_bytes(text.as_bytes());
     }
@@ -311,7 +302,6 @@ impl<'a> Writer<'a> {
 }
 
 /// The quotient and the remainder.
-#[inline]
 fn divide_by_ten(value: u64) -> (u64, u8) {
     if cfg!(target_pointer_width = "64") {
         (value / 10, (value % 10) as u8)

@@ -70,7 +70,6 @@ impl Schema<'_> {
     ///
     /// Beyond what JSON Schema asks, it refuses a declared property given twice and whatever would
     /// overflow its Rust type, and takes `null` for an optional property as absent.
-    #[inline]
     pub fn validate<'v>(&'v self, value: Value<'v>) -> Result<(), Violation<'v>> {
         let mut finding = Finding::mismatch(self, value);
         if (self.rules.accepts)(self, value, &mut finding) {

@@ -39,7 +39,6 @@ pub(super) enum Fault {
 }
 
 impl<'a> Finding<'a> {
-    #[inline]
     pub(super) fn mismatch(schema: &'a Schema<'a>, value: Value<'a>) -> Self {
         Self {
             fault: Fault::Mismatch,
@@ -49,7 +48,6 @@ impl<'a> Finding<'a> {
     }
 
     /// Checks a part of a container, which takes the blame if it does not fit.
-    #[inline]
     pub(super) fn descend(&mut self, schema: &'a Schema<'a>, value: Value<'a>) -> bool {
         *self = Self::mismatch(schema, value);
         (schema.rules.accepts)(schema, value, self)
@@ -57,7 +55,6 @@ impl<'a> Finding<'a> {
 }
 
 impl<'a> Violation<'a> {
-    #[inline]
     pub(super) fn new(root: Value<'a>, finding: Finding<'a>) -> Self {
         Self { root, finding }
     }

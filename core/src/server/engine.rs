@@ -57,7 +57,6 @@ pub struct Engine<'b, T: Transport<'b> = Lines<'b>> {
 
 impl<'b> Engine<'b> {
     /// An engine for frames on lines.
-    #[inline]
     pub fn new(buffers: Buffers<'b>) -> Self {
         Self::on(
             Lines::new(clamp(buffers.frame)),
@@ -93,7 +92,6 @@ pub(crate) fn clamp(frame: &mut [u8]) -> &mut [u8] {
 }
 
 impl<'b, T: Transport<'b>> Engine<'b, T> {
-    #[inline]
     pub(crate) fn on(
         input: T,
         framing: T::Framing,
@@ -400,7 +398,6 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
     /// For benchmarks, and no part of the API: all that is done to a frame between finding its end
     /// and answering it. Also says whether it is a valid call of a tool.
     #[doc(hidden)]
-    #[inline]
     pub fn __examine<'a>(
         &'a mut self,
         bytes: &'a mut [u8],

@@ -43,7 +43,6 @@ pub struct Request<'a> {
 
 impl<'a> Request<'a> {
     /// The call as one of the tools in `T`, or `None` if it is for another set.
-    #[inline]
     pub fn parse<T: Tools>(&self) -> Option<T::Call<'a>> {
         T::parse(self.member(Member::Name).as_str()?, self.arguments())
     }
@@ -62,7 +61,6 @@ impl<'a> Request<'a> {
     }
 
     /// The arguments of a tool or prompt: an object, empty if the client sent none.
-    #[inline]
     pub fn arguments(&self) -> Value<'a> {
         let arguments = self.member(Member::Arguments);
         if arguments.is_null() {
@@ -88,7 +86,6 @@ impl<'a> Request<'a> {
     }
 
     /// The client's revision. Use [`Revision::is_legacy`] for its era.
-    #[inline]
     pub fn revision(&self) -> Revision {
         self.head.client.revision
     }
@@ -114,13 +111,11 @@ impl<'a> Request<'a> {
     }
 
     /// The request's id: a string or an integer.
-    #[inline]
     pub fn id(&self) -> Value<'a> {
         self.member(Member::Id)
     }
 
     /// The tool that a `tools/call` names.
-    #[inline]
     pub(crate) fn tool(&self) -> Option<&'a Tool<'a>> {
         self.server.tools.get(self.head.entry.get()?)
     }
@@ -129,18 +124,15 @@ impl<'a> Request<'a> {
         self.string(Member::Method)
     }
 
-    #[inline]
     pub(crate) fn member(&self, member: Member) -> Value<'a> {
         self.head.envelope.get(self.text, member)
     }
 
     /// The member's text, or `""` if it is not a string.
-    #[inline]
     pub(crate) fn string(&self, member: Member) -> &'a str {
         self.member(member).as_str().unwrap_or_default()
     }
 
-    #[inline]
     pub(crate) fn is_legacy(&self) -> bool {
         !self.revision().knows(Revision::V2026_07_28)
     }
@@ -171,7 +163,6 @@ impl defmt::Format for Request<'_> {
 }
 
 /// Whether `value` can be an id or a progress token: a string or an integer of any size.
-#[inline]
 pub(crate) fn is_id(value: Value<'_>) -> bool {
     match value.as_number() {
         Some(number) => {

@@ -101,7 +101,6 @@ impl Piece {
         ..Self::MIDDLE
     };
 
-    #[inline]
     pub(crate) fn whole(purpose: Purpose) -> Self {
         Self {
             purpose,

@@ -90,12 +90,10 @@ impl Debt {
     }
 
     /// From here on even a deferred call gets an error if its answer is not finished.
-    #[inline]
     pub(crate) fn begin_answer(&mut self) {
         self.standing = Standing::Owed(&FORGOTTEN);
     }
 
-    #[inline]
     pub(crate) fn owed(&self) -> Option<&'static Form> {
         if let Standing::Owed(form) = self.standing {
             Some(form)

@@ -59,7 +59,6 @@ pub struct Envelope {
 
 impl Envelope {
     /// Validates `frame` and captures its members. After an error, those before it are captured.
-    #[inline]
     pub(crate) fn scan<'a>(&mut self, frame: &'a mut [u8]) -> (&'a [u8], Result<&'a str, Error>) {
         *self = Self::default();
         let mut scanner = Scanner::new(frame);
@@ -114,7 +113,6 @@ impl Envelope {
         }
     }
 
-    #[inline]
     pub(crate) fn span(&self, member: Member) -> core::ops::Range<usize> {
         let (start, end) = self.spans.get(member as usize).copied().unwrap_or_default();
         start as usize..end as usize
@@ -126,13 +124,11 @@ impl Envelope {
         }
     }
 
-    #[inline]
     pub(crate) fn has(&self, member: Member) -> bool {
         self.span(member).end != 0
     }
 
     /// The member's value in the scanned `text`. An absent one reads as `null`.
-    #[inline]
     pub(crate) fn get<'a>(&self, text: &'a str, member: Member) -> Value<'a> {
         Value::scanned(text.get(self.span(member)).unwrap_or_default())
     }

@@ -15,7 +15,6 @@ pub enum Revision {
 
 impl Revision {
     /// The name on the wire, such as `2026-07-28`.
-    #[inline]
     pub const fn as_str(self) -> &'static str {
         match self {
             Self::V2024_11_05 => "2024-11-05",
@@ -41,13 +40,11 @@ impl Revision {
     }
 
     /// Whether clients of this revision open with `initialize`.
-    #[inline]
     pub const fn is_legacy(self) -> bool {
         (self as u8) < Self::V2026_07_28 as u8
     }
 
     /// Whether a client that is being served knows what `since` introduced.
-    #[inline]
     pub(crate) fn knows(self, since: Self) -> bool {
         !cfg!(feature = "legacy") || self >= since
     }

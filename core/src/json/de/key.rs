@@ -19,7 +19,6 @@ macro_rules! quoted {
 impl<'a> Deserializer<'a> for Key<'a> {
     type Error = DecodeError;
 
-    #[inline]
     fn deserialize_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
         visitor.visit_borrowed_str(self.0)
     }

@@ -34,7 +34,6 @@ impl<'a> Value<'a> {
     ///
     /// # Errors
     /// If the value does not fit the type. Integers are read up to 64 bits.
-    #[inline]
     pub fn deserialize<T: Deserialize<'a>>(self) -> Result<T> {
         T::deserialize(&mut Decoder {
             reader: Reader::new(self),
@@ -62,7 +61,6 @@ impl<'a> Decoder<'a> {
     }
 
     /// Whether the open array or object holds anything more.
-    #[inline]
     fn more(&mut self) -> bool {
         if self.reader.at == self.offered {
             self.reader.value();
@@ -128,7 +126,6 @@ impl<'a> Decoder<'a> {
     }
 
     /// Takes up to nine plain digits, which is how nearly every integer is written.
-    #[inline]
     fn short_integer(&mut self) -> Option<u32> {
         self.reader.peek();
         let mut value = 0;
@@ -179,7 +176,6 @@ impl<'a> Decoder<'a> {
 
 macro_rules! integers {
     ($($method:ident: $read:ident => $visit:ident,)*) => {$(
-        #[inline]
         fn $method<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
             visitor.$visit(self.$read()?.try_into().map_err(|_| InvalidValue)?)
         }
@@ -189,7 +185,6 @@ macro_rules! integers {
 /// Unlike serde's `forward_to_deserialize_any`, this links only what the type needs.
 macro_rules! forward {
     ($($method:ident($($unused:ty),*) => $target:ident,)*) => {$(
-        #[inline]
         fn $method<V: Visitor<'a>>(self, $(_: $unused,)* visitor: V) -> Result<V::Value> {
             self.$target(visitor)
         }
@@ -246,13 +241,11 @@ impl<'a> Deserializer<'a> for &mut Decoder<'a> {
         }
     }
 
-    #[inline]
     fn deserialize_ignored_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
         self.reader.value();
         visitor.visit_unit()
     }
 
-    #[inline]
     fn deserialize_bool<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
         visitor.visit_bool(self.boolean()?)
     }
@@ -265,7 +258,6 @@ impl<'a> Deserializer<'a> for &mut Decoder<'a> {
         visitor.visit_f64(self.number()?.to_f64().ok_or(InvalidValue)?)
     }
 
-    #[inline]
     fn deserialize_str<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
         visitor.visit_borrowed_str(self.string().ok_or(WrongType)?)
     }
@@ -277,7 +269,6 @@ impl<'a> Deserializer<'a> for &mut Decoder<'a> {
         }
     }
 
-    #[inline]
     fn deserialize_option<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
         if self.null() {
             visitor.visit_none()
@@ -294,12 +285,10 @@ impl<'a> Deserializer<'a> for &mut Decoder<'a> {
         }
     }
 
-    #[inline]
     fn deserialize_newtype_struct<V: Visitor<'a>>(self, _: &str, visitor: V) -> Result<V::Value> {
         visitor.visit_newtype_struct(self)
     }
 
-    #[inline]
     fn deserialize_seq<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
         self.open(b'[')?;
         let value = visitor.visit_seq(&mut *self);
@@ -310,7 +299,6 @@ impl<'a> Deserializer<'a> for &mut Decoder<'a> {
         }
     }
 
-    #[inline]
     fn deserialize_map<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
         self.open(b'{')?;
         let value = visitor.visit_map(&mut *self);
@@ -333,7 +321,6 @@ impl<'a> Deserializer<'a> for &mut Decoder<'a> {
 impl<'a> de::SeqAccess<'a> for Decoder<'a> {
     type Error = DecodeError;
 
-    #[inline]
     fn next_element_seed<T: DeserializeSeed<'a>>(&mut self, seed: T) -> Result<Option<T::Value>> {
         if !self.more() {
             return Ok(None);
@@ -346,12 +333,10 @@ impl<'a> de::SeqAccess<'a> for Decoder<'a> {
 impl<'a> de::MapAccess<'a> for Decoder<'a> {
     type Error = DecodeError;
 
-    #[inline]
     fn next_key_seed<K: DeserializeSeed<'a>>(&mut self, seed: K) -> Result<Option<K::Value>> {
         self.key().map(|key| seed.deserialize(Key(key))).transpose()
     }
 
-    #[inline]
     fn next_value_seed<T: DeserializeSeed<'a>>(&mut self, seed: T) -> Result<T::Value> {
         seed.deserialize(self)
     }

@@ -136,13 +136,11 @@ pub(crate) fn copy(target: &mut [u8], source: &[u8]) -> usize {
 }
 
 /// The bytes as text, if they are UTF-8.
-#[inline]
 pub(crate) fn text(bytes: &[u8]) -> Option<&str> {
     simdutf8::basic::from_utf8(bytes).ok()
 }
 
 /// Moves `span` to the front.
-#[inline]
 pub(crate) fn move_down(bytes: &mut [u8], span: core::ops::Range<usize>) {
     if bytes.get(span.clone()).is_some() {
         bytes.copy_within(span, 0);

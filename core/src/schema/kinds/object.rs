@@ -74,7 +74,6 @@ impl<'a> Schema<'a> {
 
     /// The property named `key` and its index. The search begins at `from` and wraps around, so
     /// members that come in declared order take linear time between them.
-    #[inline]
     pub(in crate::schema) fn find(
         &self,
         key: &str,

@@ -56,7 +56,6 @@ pub(super) fn allow_unstructured(request: &Request<'_>) -> Result<(), Builtin<'s
 }
 
 impl<T: Text> Answer<Call> for T {
-    #[inline]
     fn prepare<'s>(
         &'s self,
         request: &Request<'s>,

@@ -49,7 +49,6 @@ impl Words for Printed {
 }
 
 impl<T: Text + ?Sized> Text for &T {
-    #[inline]
     fn words<'s>(&'s self, scratch: &'s mut [u8]) -> Result<impl Words, Builtin<'static>> {
         T::words(self, scratch)
     }
@@ -58,7 +57,6 @@ impl<T: Text + ?Sized> Text for &T {
 macro_rules! text {
     ([$($generics:tt)*] $type:ty: |$this:ident| $words:expr) => {
         impl<$($generics)*> Text for $type {
-            #[inline]
             fn words<'s>(&'s self, _: &'s mut [u8]) -> Result<impl Words, Builtin<'static>> {
                 let $this = self;
                 $words

@@ -141,7 +141,6 @@ pub(crate) fn list<'a>(request: &Request<'a>, _: &mut Tables<'_>) -> Routed<'a> 
     Ok(Action::Send(LIST.plain()))
 }
 
-#[inline]
 pub(crate) fn call<'a>(request: &Request<'a>, _: &mut Tables<'_>) -> Routed<'a> {
     let name = request
         .member(Member::Name)
