@@ -4,7 +4,7 @@ import sys
 import time
 from collections.abc import Callable
 
-from . import Failed, behaviour, budget, build
+from . import Failed, behaviour, budget, build, client
 
 PARTS: dict[str, Callable[[], None]] = {
     "flash": lambda: budget.report(budget.flash()),
@@ -15,6 +15,7 @@ PARTS: dict[str, Callable[[], None]] = {
     "stack": budget.stack_is_constant,
     "wire": behaviour.wire_cases,
     "devices": behaviour.devices,
+    "client": client.check,
     "defmt": behaviour.defmt,
     "lint": build.lint,
 }
