@@ -45,3 +45,5 @@ pub use server::*;
 
 mod driver;
 pub use driver::{Duplex, asynch, blocking};
+
+mod show;

@@ -120,7 +120,7 @@ impl fmt::Debug for Value<'_> {
 #[cfg(feature = "defmt")]
 impl defmt::Format for Value<'_> {
     fn format(&self, f: defmt::Formatter<'_>) {
-        defmt::write!(f, "{=str}", self.0);
+        defmt::write!(f, "{}", defmt::Display2Format(self));
     }
 }
 

@@ -131,19 +131,23 @@ impl<'a> Builtin<'a> {
     /// Logs the frame, if it is a refusal and there is a defmt logger.
     pub(crate) fn log(&self) {
         #[cfg(all(feature = "defmt", target_os = "none"))]
-        if let Purpose::Error(code) = self.form.purpose {
-            let text = self.form.text;
-            match self.detail {
-                Detail::Number(number) => {
-                    defmt::warn!("refused ({=i32}): {=str}{=usize}", code.0, text, number)
-                }
-                _ => defmt::warn!(
-                    "refused ({=i32}): {=str}{=str:?}",
-                    code.0,
-                    text,
-                    self.subject()
-                ),
+        match (self.form.purpose, self.form.text, self.detail) {
+            (Purpose::Error(code), text, Detail::Text("")) => {
+                defmt::warn!("refused ({=i32}): {=str}", code.0, text);
             }
+            (Purpose::Error(code), text, Detail::Text(subject)) => {
+                defmt::warn!("refused ({=i32}): {=str}{=str:?}", code.0, text, subject);
+            }
+            (Purpose::Error(code), text, Detail::Number(number)) => {
+                defmt::warn!("refused ({=i32}): {=str}{=usize}", code.0, text, number);
+            }
+            (Purpose::Error(code), text, Detail::Violation(violation)) => {
+                defmt::warn!("refused ({=i32}): {=str}{}", code.0, text, violation);
+            }
+            (_, _, Detail::Violation(violation)) => {
+                defmt::warn!("refused arguments: {}", violation)
+            }
+            _ => {}
         }
     }
 }

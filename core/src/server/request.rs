@@ -158,7 +158,7 @@ impl fmt::Debug for Request<'_> {
 #[cfg(feature = "defmt")]
 impl defmt::Format for Request<'_> {
     fn format(&self, f: defmt::Formatter<'_>) {
-        defmt::write!(f, "Request {} {=str}", self.id(), self.method());
+        defmt::write!(f, "Request {} {=str:?}", self.id(), self.method());
     }
 }
 

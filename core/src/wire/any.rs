@@ -21,11 +21,9 @@ pub type Object<'a> = Map<'a, Json<'a>>;
 /// assert_eq!(Json::object(&members).to_string(), r#"{"pins":[4,5],"level":"high"}"#);
 /// ```
 #[derive(Clone, Copy)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Json<'a>(Form<'a>);
 
 #[derive(Clone, Copy)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 enum Form<'a> {
     Parsed(Value<'a>),
     Bool(bool),
@@ -155,6 +153,14 @@ emits!(Json<'a>);
 impl core::fmt::Debug for Json<'_> {
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
         core::fmt::Display::fmt(self, f)
+    }
+}
+
+// A derive would bound the type by itself, which the compiler cannot always resolve.
+#[cfg(feature = "defmt")]
+impl defmt::Format for Json<'_> {
+    fn format(&self, f: defmt::Formatter<'_>) {
+        defmt::write!(f, "{}", defmt::Display2Format(self));
     }
 }
 

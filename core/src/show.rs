@@ -1,0 +1,71 @@
+//! `Debug` and `defmt::Format` for the types that hold buffers, streams or keys.
+//!
+//! They show none of those, and so ask nothing of their type parameters.
+
+use crate::json::{Encoder, Writer};
+use crate::{Calls, Engine, Hub, Lines, Subscriptions, Transport, asynch, blocking};
+use core::fmt;
+
+/// Shows a name, and then the value of an `Option`, if there is one.
+macro_rules! show {
+    ([$($generics:tt)*] $type:ty, $name:literal) => {
+        show!([$($generics)*] $type, |_this| ($name, None::<bool>));
+    };
+    ([$($generics:tt)*] $type:ty, |$this:ident| $parts:expr) => {
+        impl<$($generics)*> fmt::Debug for $type {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                let $this = self;
+                match $parts {
+                    (name, Some(value)) => f.debug_tuple(name).field(&value).finish(),
+                    (name, None) => f.debug_struct(name).finish_non_exhaustive(),
+                }
+            }
+        }
+
+        #[cfg(feature = "defmt")]
+        impl<$($generics)*> defmt::Format for $type {
+            fn format(&self, f: defmt::Formatter<'_>) {
+                let $this = self;
+                match $parts {
+                    (name, Some(value)) => defmt::write!(f, "{=str}({})", name, value),
+                    (name, None) => defmt::write!(f, "{=str} {{ .. }}", name),
+                }
+            }
+        }
+    };
+}
+
+show!([] Encoder<'_>, "Encoder");
+show!([] Writer<'_>, "Writer");
+show!([] Lines<'_>, "Lines");
+show!(['b, T: Transport<'b>] Engine<'b, T>, "Engine");
+show!([const CHANGES: usize, const WAITERS: usize] Hub<CHANGES, WAITERS>, "Hub");
+show!([const CALLS: usize, const ID: usize] Calls<'_, CALLS, ID>, "Calls");
+show!(
+    [const STREAMS: usize, const URIS: usize, const LEN: usize] Subscriptions<'_, STREAMS, URIS, LEN>,
+    "Subscriptions"
+);
+#[cfg(feature = "legacy")]
+show!([B] crate::Parking<B>, "Parking");
+#[cfg(feature = "sealed-state")]
+show!([const ONCE: usize] crate::Seal<'_, ONCE>, "Seal");
+
+macro_rules! driver {
+    ($driver:ident) => {
+        show!(['b, Io, T: Transport<'b>] $driver::Connection<'b, Io, T>, "Connection");
+        show!([Io] $driver::Stream<'_, Io>, "Stream");
+        show!([K, Io] $driver::Reply<'_, K, Io>, |reply| ("Reply", Some(reply.request())));
+        show!([Io] $driver::Event<'_, Io>, |event| match event {
+            Self::Call(reply) => ("Call", Some(reply.request())),
+            Self::Read(reply) => ("Read", Some(reply.request())),
+            Self::ListResources(reply) => ("ListResources", Some(reply.request())),
+            Self::Prompt(reply) => ("Prompt", Some(reply.request())),
+            Self::Complete(reply) => ("Complete", Some(reply.request())),
+            Self::Cancelled(_) => ("Cancelled", None),
+            Self::Deprecated(_) => ("Deprecated", None),
+        });
+    };
+}
+
+driver!(blocking);
+driver!(asynch);
