@@ -43,6 +43,9 @@ pub mod wire;
 mod server;
 pub use server::*;
 
+#[cfg(feature = "http")]
+pub mod http;
+
 mod driver;
 pub use driver::{Duplex, asynch, blocking};
 

@@ -9,12 +9,12 @@ use crate::json::{self, Value};
 /// The longest key with escapes, as written in a raw schema, that can be looked up.
 const ESCAPED_KEY_LIMIT: usize = 256;
 
-type Visit<'f, 'v> = dyn FnMut(&str, Option<Value<'v>>) + 'f;
+type Visit<'f, 's, 'v> = dyn FnMut(&str, &'s str, Value<'v>) + 'f;
 
-impl Schema<'_> {
-    /// Calls `visit` with each header's name (without `Mcp-Param-`) and its argument, if that is
-    /// present and not `null`. Nested objects and raw schemas are searched too.
-    pub(crate) fn visit_headers<'v>(&self, arguments: Value<'v>, visit: &mut Visit<'_, 'v>) {
+impl<'s> Schema<'s> {
+    /// Calls `visit` with each header's name (without `Mcp-Param-`), that name as the schema spells
+    /// it, and its argument or `null`. Nested objects and raw schemas are searched too.
+    pub(crate) fn visit_headers<'v>(&self, arguments: Value<'v>, visit: &mut Visit<'_, 's, 'v>) {
         if let Shape::Raw { json, .. } = self.shape {
             return visit_raw(json.as_bytes(), arguments, visit);
         }
@@ -22,7 +22,7 @@ impl Schema<'_> {
             let argument = || arguments.get(property.name).unwrap_or(Value::NULL);
             for annotation in property.annotations {
                 if let Note::Header(name) = annotation.note {
-                    visit(name, present(argument()));
+                    visit(name, name, argument());
                 }
             }
             if let Shape::Object { .. } | Shape::Raw { .. } = property.schema.shape {
@@ -32,13 +32,10 @@ impl Schema<'_> {
     }
 }
 
-fn present(argument: Value<'_>) -> Option<Value<'_>> {
-    (!argument.is_null()).then_some(argument)
-}
-
-fn visit_raw<'v>(schema: &[u8], argument: Value<'v>, visit: &mut Visit<'_, 'v>) {
-    if let Some(name) = member(schema, "x-mcp-header") {
-        with_text(name, &mut |name| visit(name, present(argument)));
+fn visit_raw<'s, 'v>(schema: &'s [u8], argument: Value<'v>, visit: &mut Visit<'_, 's, 'v>) {
+    if let Some(string @ [_, spelling @ .., _]) = member(schema, "x-mcp-header") {
+        let spelling = str::from_utf8(spelling).unwrap_or_default();
+        with_text(string, &mut |name| visit(name, spelling, argument));
     }
     let mut properties = Members(member(schema, "properties").unwrap_or_default());
     while let Some((key, schema)) = properties.next() {

@@ -79,18 +79,18 @@ fn headers_are_found_in_derived_and_raw_schemas() {
         for (arguments, expected) in [
             (
                 r#"{"place":{"région":7},"dry":true}"#,
-                "Dry-Run=Some(true) Region=Some(7) ",
+                "Dry-Run=true Region=7 ",
             ),
             (
                 r#"{"dry":null,"région":7,"place":3}"#,
-                "Dry-Run=None Region=None ",
+                "Dry-Run=null Region=null ",
             ),
         ] {
             let mut buffer = arguments.as_bytes().to_vec();
             let mut found = std::string::String::new();
             schema.visit_headers(
                 crate::json::parse(&mut buffer).unwrap(),
-                &mut |name, value| {
+                &mut |name, _, value| {
                     found += &std::format!("{name}={value:?} ");
                 },
             );

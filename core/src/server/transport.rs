@@ -50,7 +50,7 @@ pub enum Arrival<'a> {
     /// A frame that is refused unread, and an object that holds its id.
     Refused {
         remnant: &'a mut [u8],
-        refusal: Builtin<'static>,
+        refusal: Builtin<'a>,
     },
     /// The client has gone, which cancels its requests.
     Hangup,

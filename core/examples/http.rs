@@ -1,0 +1,71 @@
+//! Serves a tool at `http://127.0.0.1:8080/mcp`, with a thread for each connection.
+//!
+//! ```text
+//! cargo run -p picomcp --example http --features http -- [PORT]
+//! ```
+//!
+//! If `MCP_TOKEN` is set, clients must send it as a bearer token.
+
+use embedded_io_adapters::std::FromStd;
+use picomcp::blocking::Connection;
+use picomcp::http::{Endpoint, Token};
+use picomcp::{Buffers, Engine, Server, Tools};
+use std::error::Error;
+use std::net::{Ipv4Addr, TcpListener};
+use std::time::Duration;
+use std::{env, thread};
+
+const CONNECTIONS: usize = 8;
+const IDLE: Duration = Duration::from_secs(30);
+
+#[derive(Tools)]
+enum Calculator {
+    /// Adds two integers.
+    #[tool(read_only)]
+    Add { a: i32, b: i32 },
+}
+
+static SERVER: Server = Server::new("calculator", "1.0.0").tools(Calculator::LIST);
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let port = env::args().nth(1).map_or(Ok(8080), |port| port.parse())?;
+    let secret = env::var_os("MCP_TOKEN");
+    let secret = secret.as_ref().map(|secret| secret.to_string_lossy());
+    let tokens = secret.as_ref().map(|secret| [Token::new(secret, "owner")]);
+    let mut endpoint = Endpoint::new("/mcp");
+    if let Some(tokens) = &tokens {
+        endpoint = endpoint.tokens(tokens);
+    }
+
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
+    println!("http://{}/mcp", listener.local_addr()?);
+    thread::scope(|scope| {
+        for _ in 0..CONNECTIONS {
+            scope.spawn(|| {
+                loop {
+                    if let Err(error) = serve_one(&listener, &endpoint) {
+                        eprintln!("a connection failed: {error}");
+                    }
+                }
+            });
+        }
+    });
+    Ok(())
+}
+
+fn serve_one(listener: &TcpListener, endpoint: &Endpoint<'_>) -> Result<(), Box<dyn Error>> {
+    let (socket, _) = listener.accept()?;
+    socket.set_nodelay(true)?;
+    socket.set_read_timeout(Some(IDLE))?;
+    socket.set_write_timeout(Some(IDLE))?;
+    let buffers = Buffers {
+        frame: &mut [0; 4096],
+        output: &mut [0; 1024],
+        scratch: &mut [],
+    };
+    let mut mcp = Connection::new(FromStd::new(socket), Engine::http(buffers, endpoint));
+    mcp.serve::<Calculator>(&SERVER, |tool, reply| match tool {
+        Calculator::Add { a, b } => reply.send(i64::from(a) + i64::from(b)),
+    })?;
+    Ok(())
+}
