@@ -1,0 +1,119 @@
+//! The fixtures of the official conformance suite, at `http://127.0.0.1:PORT/mcp`.
+//!
+//! It prints that URL once it listens. Port 0, the default, is any free one. Processes that are
+//! given the same `--key` of 32 bytes open each other's `requestState`.
+
+#![cfg_attr(feature = "deprecated", allow(deprecated))]
+
+#[cfg(feature = "deprecated")]
+mod deprecated;
+mod media;
+mod prompts;
+mod questions;
+mod resources;
+mod socket;
+mod tools;
+
+use picomcp::blocking::{Connection, Event};
+use picomcp::http::Endpoint;
+use picomcp::{Buffers, Engine, Hub, Server, Subscriptions, Suggestions, Tools};
+use socket::Socket;
+use std::error::Error;
+use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+use std::{env, thread};
+
+type Reply<'a, K> = picomcp::blocking::Reply<'a, K, Socket>;
+type Sent = Result<(), picomcp::Error>;
+type Key = [u8; 32];
+
+const USAGE: &str = "usage: conformance-server [--port N] [--key TEXT_OF_32_BYTES]";
+const IDLE: Duration = Duration::from_secs(30);
+
+#[derive(Tools)]
+enum Fixture<'a> {
+    #[tool(flatten)]
+    Plain(tools::Plain<'a>),
+    #[tool(flatten)]
+    Asking(questions::Asking),
+    #[cfg(feature = "deprecated")]
+    #[tool(flatten)]
+    Deprecated(deprecated::Deprecated),
+}
+
+static HUB: Hub = Hub::new();
+static ENDPOINT: Endpoint = Endpoint::new("/mcp");
+static SERVER: Server = Server::new("picomcp-conformance", env!("CARGO_PKG_VERSION"))
+    .tools(Fixture::LIST)
+    .resources(resources::LIST)
+    .templates(resources::TEMPLATES)
+    .prompts(prompts::LIST)
+    .completions();
+
+fn main() -> ExitCode {
+    let Err(error) = listen();
+    eprintln!("conformance-server: {error}");
+    ExitCode::FAILURE
+}
+
+fn listen() -> Result<std::convert::Infallible, Box<dyn Error>> {
+    // The fixtures guard nothing, so this key need not be of cryptographic quality.
+    let (mut port, mut key) = (0, std::array::from_fn(|_| fastrand::u8(..)));
+    let mut arguments = env::args().skip(1);
+    while let Some(option) = arguments.next() {
+        let value = arguments.next().ok_or(USAGE)?;
+        match option.as_str() {
+            "--port" => port = value.parse().map_err(|_| USAGE)?,
+            "--key" => key = value.as_bytes().try_into().map_err(|_| USAGE)?,
+            _ => return Err(USAGE.into()),
+        }
+    }
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
+    println!("http://{}/mcp", listener.local_addr()?);
+    loop {
+        let (stream, _) = listener.accept()?;
+        thread::spawn(move || {
+            if let Err(error) = serve(stream, &key) {
+                eprintln!("a connection failed: {error}");
+            }
+        });
+    }
+}
+
+fn serve(stream: TcpStream, key: &Key) -> Result<(), Box<dyn Error>> {
+    let buffers = Buffers {
+        frame: &mut [0; 8192],
+        output: &mut [0; 1024],
+        scratch: &mut [0; 1024],
+    };
+    let mut subscriptions = Subscriptions::<1, 8>::new(&HUB);
+    let engine = Engine::http(buffers, &ENDPOINT).subscriptions(&mut subscriptions);
+    let mut mcp = Connection::new(Socket::new(stream)?, engine);
+    let mut last_turn = Instant::now();
+    loop {
+        if !mcp.poll()? {
+            let is_quiet = last_turn.elapsed() > IDLE;
+            if mcp.engine().has_ended() || (is_quiet && !mcp.engine().keep_alive()) {
+                return Ok(());
+            }
+            continue;
+        }
+        match mcp.next(&SERVER)? {
+            Some(Event::Call(reply)) => match reply.request().parse::<Fixture>() {
+                Some(Fixture::Plain(tool)) => tools::call(tool, reply)?,
+                Some(Fixture::Asking(tool)) => questions::call(tool, reply, key)?,
+                #[cfg(feature = "deprecated")]
+                Some(Fixture::Deprecated(tool)) => deprecated::call(tool, reply)?,
+                None => {}
+            },
+            Some(Event::Read(reply)) => resources::read(reply)?,
+            Some(Event::Prompt(reply)) => prompts::get(reply)?,
+            Some(Event::Complete(reply)) => {
+                reply.send(Suggestions::matching(&["paris", "park", "party"]))?;
+            }
+            _ => {}
+        }
+        last_turn = Instant::now();
+    }
+}
