@@ -59,9 +59,7 @@ impl Scanner<'_> {
                 self.put(end, byte);
                 end += 1;
             }
-            let moved = search::move_plain(self.bytes, self.at, end);
-            self.at += moved;
-            end += moved;
+            (self.at, end) = search::move_content(self.bytes, self.at, end);
         }
         if !self.eat_adjacent(b'"') {
             return Err(ErrorKind::UnexpectedByte);

@@ -26,12 +26,12 @@ mod tests {
     fn words_and_vectors_find_every_byte_at_every_place() {
         for filler in [b'a', b' ', 0x80, 0xff] {
             for byte in 0..=u8::MAX {
-                for place in (0..40).chain([63, 64, 100, 143, 144, 149]) {
-                    let mut bytes = [filler; 150];
+                for place in (0..18).chain([32, 47, 48, 63, 64, 130, 200, 303, 304, 311, 329]) {
+                    let mut bytes = [filler; 330];
                     bytes[place] = byte;
                     for from in [0, 1, 7, place, place + 1] {
                         let first = |matches: &dyn Fn(u8) -> bool| {
-                            (from..150).find(|&at| matches(bytes[at])).unwrap_or(150)
+                            (from..330).find(|&at| matches(bytes[at])).unwrap_or(330)
                         };
                         assert_eq!(word::special(&bytes, from), first(&is_special));
                         assert_eq!(super::special(&bytes, from), first(&is_special));
@@ -44,13 +44,45 @@ mod tests {
     }
 
     #[test]
+    fn escapes_are_decoded_at_every_place_in_a_block() {
+        let escapes = [r"\n", r"\\", r#"\""#, r"\\\\\/", r"\b\f\r\t", r"\u00e9"];
+        let decoded = ["\n", "\\", "\"", "\\\\/", "\x08\x0c\r\t", "é"];
+        // Each of the first tabs widens the gap between reading and writing.
+        for tabs in [0, 63, 64, 100] {
+            for (escape, decoded) in escapes.iter().zip(decoded) {
+                for place in 0..70 {
+                    let spell = |tab: &str, escape| {
+                        let (tabs, before, after) =
+                            (tab.repeat(tabs), "a".repeat(place), "z".repeat(70));
+                        std::format!("{tabs}{before}{escape}{after}{escape}")
+                    };
+                    let mut text =
+                        std::format!(r#"["{}"{:64}]"#, spell(r"\t", *escape), "").into_bytes();
+                    let string = crate::json::parse(&mut text)
+                        .unwrap()
+                        .as_array()
+                        .unwrap()
+                        .next();
+                    assert_eq!(string.unwrap().as_str().unwrap(), spell("\t", decoded));
+                }
+            }
+        }
+    }
+
+    #[test]
     fn words_move_and_copy_as_vectors_do() {
         for gap in 0..20 {
             let mut by_word =
                 *b"....................plain text that runs past one block\"rest of the frame";
             let mut by_vector = by_word;
-            assert_eq!(word::move_plain(&mut by_word, 20, 20 - gap), 35);
-            assert_eq!(super::move_plain(&mut by_vector, 20, 20 - gap), 35);
+            assert_eq!(
+                word::move_content(&mut by_word, 20, 20 - gap),
+                (55, 55 - gap)
+            );
+            assert_eq!(
+                super::move_content(&mut by_vector, 20, 20 - gap),
+                (55, 55 - gap)
+            );
             assert_eq!(by_word[..55 - gap], by_vector[..55 - gap]);
             assert_eq!(by_word[55..], by_vector[55..]);
         }

@@ -1,13 +1,17 @@
-//! Searches 16 bytes at a time, and 128 at a time through long runs.
+//! Searches 16 bytes at a time, and 256 at a time through long runs.
 
 use super::is_special;
-use wide::{u8x16, u8x32};
+use wide::{u8x16, u8x64};
+
+/// Flipping this bit takes the quote to 0x20 and keeps control characters below it.
+const FLIP: u8 = 0x02;
+/// How much of a long run is ruled out at once.
+type Stretch = [[u8; 64]; 4];
 
 macro_rules! special_lanes {
     ($vector:ty, $block:expr) => {{
         let block = <$vector>::from_array($block);
-        // Flipping this bit takes the quote to 0x20 and keeps control characters below it.
-        let flipped = block ^ <$vector>::splat(0x02);
+        let flipped = block ^ <$vector>::splat(FLIP);
         flipped.min(<$vector>::splat(0x20)).simd_eq(flipped)
             | block.simd_eq(<$vector>::splat(b'\\'))
     }};
@@ -18,7 +22,7 @@ fn first(
     bytes: &[u8],
     from: usize,
     narrow: impl Fn([u8; 16]) -> u8x16,
-    wide: impl Fn([u8; 32]) -> u8x32,
+    is_clear: impl Fn(&Stretch) -> bool,
     single: impl Fn(u8) -> bool,
 ) -> usize {
     // Most strings are keys and names, which end within a block or three.
@@ -33,7 +37,7 @@ fn first(
         }
         at += 16;
     }
-    first_in_long_run(bytes, at, narrow, wide, single)
+    first_in_long_run(bytes, at, narrow, is_clear, single)
 }
 
 #[inline(never)]
@@ -41,19 +45,13 @@ fn first_in_long_run(
     bytes: &[u8],
     from: usize,
     narrow: impl Fn([u8; 16]) -> u8x16,
-    wide: impl Fn([u8; 32]) -> u8x32,
+    is_clear: impl Fn(&Stretch) -> bool,
     single: impl Fn(u8) -> bool,
 ) -> usize {
     let mut rest = bytes.get(from..).unwrap_or_default();
-    while let Some((blocks, after)) = rest.split_first_chunk::<128>() {
-        let blocks = blocks.as_chunks::<32>().0.iter();
-        if blocks
-            .fold(u8x32::splat(0), |found, block| found | wide(*block))
-            .to_bitmask()
-            != 0
-        {
-            break;
-        }
+    while let Some((stretch, after)) = rest.split_at_checked(size_of::<Stretch>())
+        && stretch.as_chunks().0.first_chunk().is_some_and(&is_clear)
+    {
         rest = after;
     }
     while let Some((block, after)) = rest.split_first_chunk() {
@@ -74,7 +72,14 @@ pub(crate) fn special(bytes: &[u8], from: usize) -> usize {
         bytes,
         from,
         |block| special_lanes!(u8x16, block),
-        |block| special_lanes!(u8x32, block),
+        |stretch| {
+            let [mut least, mut backslashes] = [u8::MAX, 0].map(u8x64::splat);
+            for block in stretch.map(u8x64::from_array) {
+                least = least.min(block ^ u8x64::splat(FLIP));
+                backslashes |= block.simd_eq(u8x64::splat(b'\\'));
+            }
+            !(least.min(u8x64::splat(0x20)).simd_eq(least) | backslashes).any()
+        },
         is_special,
     )
 }
@@ -86,42 +91,104 @@ pub(crate) fn byte(bytes: &[u8], from: usize, wanted: u8) -> usize {
         bytes,
         from,
         move |block| u8x16::from_array(block).simd_eq(u8x16::splat(wanted)),
-        move |block| u8x32::from_array(block).simd_eq(u8x32::splat(wanted)),
+        move |stretch| {
+            let [a, b, c, d] =
+                stretch.map(|block| u8x64::from_array(block).simd_eq(u8x64::splat(wanted)));
+            !(a | b | c | d).any()
+        },
         move |byte| byte == wanted,
     )
 }
 
-/// Moves the bytes before the next special one from `from` down to `to`, and counts them.
+/// What each letter after a backslash stands for, or 0 if that takes more than the letter.
+static SHORT_ESCAPES: [u8; 256] = {
+    let mut table = [0; 256];
+    let mut pairs: &[[u8; 2]] = &[
+        *b"\"\"", *b"\\\\", *b"//", *b"n\n", *b"t\t", *b"r\r", *b"b\x08", *b"f\x0c",
+    ];
+    #[expect(clippy::indexing_slicing, reason = "evaluated by the compiler")]
+    while let [[letter, byte], rest @ ..] = pairs {
+        table[*letter as usize] = *byte;
+        pairs = rest;
+    }
+    table
+};
+
+/// Moves a string's content from `from` down to `to` as far as a special byte, and returns the two
+/// places after that.
 ///
-/// May also overwrite bytes between the two places.
+/// May decode two-byte escapes on the way, and overwrite bytes between the two places.
 #[inline(always)]
-pub(crate) fn move_plain(bytes: &mut [u8], from: usize, to: usize) -> usize {
-    let mut moved = 0;
-    while let Some(&block) = bytes
-        .get(from + moved..)
-        .and_then(<[u8]>::first_chunk::<16>)
+pub(crate) fn move_content(bytes: &mut [u8], mut from: usize, mut to: usize) -> (usize, usize) {
+    // Across a smaller gap, storing a whole block would overwrite bytes still to be read.
+    while from - to >= 64
+        && let Some((behind, ahead)) = bytes.split_at_mut_checked(from)
+        && let Some(source) = ahead.first_chunk()
+        && let Some(target) = behind.get_mut(to..).and_then(<[u8]>::first_chunk_mut)
     {
-        let mask = special_lanes!(u8x16, block).to_bitmask();
-        // Across a small gap, storing the whole block would overwrite bytes still to be read.
-        if mask != 0 && from - to < 16 {
-            break;
+        let (read, written, is_stopped) = decode_block(source, target);
+        (from, to) = (from + read, to + written);
+        if is_stopped {
+            return (from, to);
         }
-        if let Some(target) = bytes
-            .get_mut(to + moved..)
-            .and_then(<[u8]>::first_chunk_mut)
-        {
-            *target = block;
-        }
-        if mask != 0 {
-            return moved + mask.trailing_zeros() as usize;
-        }
-        moved += 16;
     }
-    let end = special(bytes, from + moved).max(from + moved);
-    if end <= bytes.len() {
-        bytes.copy_within(from + moved..end, to + moved);
+    while let Some(&block) = bytes.get(from..).and_then(<[u8]>::first_chunk::<16>)
+        && !special_lanes!(u8x16, block).any()
+        && let Some(target) = bytes.get_mut(to..).and_then(<[u8]>::first_chunk_mut)
+    {
+        *target = block;
+        (from, to) = (from + 16, to + 16);
     }
-    end - from
+    while let Some(&byte) = bytes.get(from)
+        && !is_special(byte)
+        && let Some(slot) = bytes.get_mut(to)
+    {
+        *slot = byte;
+        (from, to) = (from + 1, to + 1);
+    }
+    (from, to)
+}
+
+/// Decodes about half of `source`. Says how much it read and wrote, and whether it then met a
+/// special byte that is no two-byte escape.
+///
+/// One search finds all the escapes, so that none waits for the one before it.
+#[inline(always)]
+fn decode_block(source: &[u8; 64], target: &mut [u8; 64]) -> (usize, usize, bool) {
+    let half = |at: usize| {
+        source
+            .get(at..)
+            .and_then(<[u8]>::first_chunk::<32>)
+            .copied()
+            .unwrap_or_default()
+    };
+    let mut specials = special_lanes!(wide::u8x32, half(0)).to_bitmask();
+    let (mut read, mut written) = (0, 0);
+    loop {
+        if let Some(room) = target.get_mut(written..).and_then(<[u8]>::first_chunk_mut) {
+            *room = half(read);
+        }
+        let at = specials.trailing_zeros() as usize;
+        written += at - read;
+        if specials == 0 {
+            return (at, written, false);
+        }
+        let byte = match source.get(at..) {
+            Some(&[b'\\', letter, ..]) => {
+                SHORT_ESCAPES.get(usize::from(letter)).copied().unwrap_or(0)
+            }
+            _ => 0,
+        };
+        let (1.., Some(slot)) = (byte, target.get_mut(written)) else {
+            return (at, written, true);
+        };
+        *slot = byte;
+        (read, written) = (at + 2, written + 1);
+        if read > 32 {
+            return (read, written, false);
+        }
+        specials &= !(3 << at);
+    }
 }
 
 /// Copies as much of `source` as fits, and counts it.

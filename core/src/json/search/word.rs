@@ -43,17 +43,17 @@ pub(crate) fn byte(bytes: &[u8], from: usize, wanted: u8) -> usize {
     first(bytes, from, [0, wanted, wanted])
 }
 
-/// Moves the bytes before the next special one from `from` down to `to`, and counts them.
-pub(crate) fn move_plain(bytes: &mut [u8], from: usize, to: usize) -> usize {
-    let mut moved = 0;
-    while let Some(&byte) = bytes.get(from + moved)
+/// Moves a string's content from `from` down to `to` as far as a special byte, and returns the two
+/// places after that.
+pub(crate) fn move_content(bytes: &mut [u8], mut from: usize, mut to: usize) -> (usize, usize) {
+    while let Some(&byte) = bytes.get(from)
         && !is_special(byte)
-        && let Some(slot) = bytes.get_mut(to + moved)
+        && let Some(slot) = bytes.get_mut(to)
     {
         *slot = byte;
-        moved += 1;
+        (from, to) = (from + 1, to + 1);
     }
-    moved
+    (from, to)
 }
 
 /// Copies as much of `source` as fits, and counts it.

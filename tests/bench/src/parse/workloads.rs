@@ -9,8 +9,8 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 const TEXT_BYTES: usize = 4096;
-/// Enough frames of text that reading the clock does not count.
-const TEXT_FRAMES: usize = 6;
+/// As many frames of text as one read from a pipe brings.
+const TEXT_FRAMES: usize = 15;
 const KEY_ORDERS: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
