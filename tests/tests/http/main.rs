@@ -1,0 +1,12 @@
+//! Streamable HTTP, through the public API. Start with `rig`, which every test drives it by.
+
+mod asynch;
+mod bodies;
+mod guards;
+mod mirror;
+mod request;
+mod response;
+mod rig;
+mod socket;
+mod statuses;
+mod streams;
