@@ -1,0 +1,2 @@
+# With `deprecated` nothing is excused. Naming this file makes a warning a failure.
+server: []
