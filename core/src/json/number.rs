@@ -33,55 +33,44 @@ impl<'a> Number<'a> {
 
     /// The absolute value, if it is whole and fits.
     pub(crate) fn magnitude(self) -> Option<u64> {
-        let mut bytes = self.0.bytes();
+        let text = self.0.as_bytes();
+        // How many digits stand before the point, once the exponent has moved it.
+        let mut whole = 0isize;
+        let mut exponent = 0isize;
+        let mut mark = 0;
+        for &byte in text {
+            match (byte, mark) {
+                (b'0'..=b'9', 0) => whole += 1,
+                (b'0'..=b'9', b'.') | (b'-', 0) => {}
+                (b'0'..=b'9', _) => {
+                    exponent = exponent.min(isize::MAX / 32) * 10 + isize::from(byte - b'0');
+                }
+                _ => mark = byte,
+            }
+        }
+        whole += if mark == b'-' { -exponent } else { exponent };
+
         let mut value = 0u64;
-        // Zeros wait here until another digit follows, as a negative exponent may cancel them.
-        let mut zeros = 0usize;
-        let mut fraction_digits = 0usize;
-        let mut in_fraction = false;
-        for byte in bytes.by_ref() {
-            match byte {
-                b'-' => continue,
-                b'.' => {
-                    in_fraction = true;
+        let mut rest = text;
+        loop {
+            let digit = match rest {
+                [b'-' | b'.', after @ ..] => {
+                    rest = after;
                     continue;
                 }
-                b'0' => zeros += 1,
-                b'1'..=b'9' => {
-                    value = scale(value, zeros + 1)?.checked_add(u64::from(byte - b'0'))?;
-                    zeros = 0;
+                [digit @ ..=b'9', after @ ..] => {
+                    rest = after;
+                    digit - b'0'
                 }
-                _ => break,
-            }
-            fraction_digits += usize::from(in_fraction);
-        }
-        let mut exponent = 0usize;
-        let mut shrinks = false;
-        for byte in bytes {
-            shrinks |= byte == b'-';
-            if byte.is_ascii_digit() {
-                exponent = exponent.min(usize::MAX / 32) * 10 + usize::from(byte - b'0');
+                _ if whole <= 0 || value == 0 => return Some(value),
+                _ => 0,
+            };
+            if whole > 0 && value <= u64::MAX / 10 {
+                value = (value * 10).checked_add(digit.into())?;
+                whole -= 1;
+            } else if whole > 0 || digit != 0 {
+                return None;
             }
         }
-        if value == 0 {
-            return Some(0);
-        }
-        let power = if shrinks {
-            zeros.checked_sub(exponent)?
-        } else {
-            zeros + exponent
-        };
-        scale(value, power.checked_sub(fraction_digits)?)
     }
-}
-
-/// `value` times ten to the `power`.
-fn scale(mut value: u64, power: usize) -> Option<u64> {
-    for _ in 0..power {
-        if value > u64::MAX / 10 {
-            return None;
-        }
-        value *= 10;
-    }
-    Some(value)
 }

@@ -1,7 +1,7 @@
 //! Walks text that the scanner has accepted, so it checks nothing.
 
-use super::Value;
 use super::unescape::{self, COUNTED, MARKED};
+use super::value::{Value, part};
 
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -52,7 +52,7 @@ impl<'a> Reader<'a> {
     pub(crate) fn string(&mut self) -> &'a str {
         let content = unescape::content(self.text.as_bytes(), self.at);
         self.at = content.end + 1;
-        self.text.get(content).unwrap_or_default()
+        part(self.text, content)
     }
 
     /// Takes the next value, whatever it holds.
@@ -79,6 +79,6 @@ impl<'a> Reader<'a> {
                 break;
             }
         }
-        Value::scanned(self.text.get(start..self.at).unwrap_or_default())
+        Value::within(self.text, start..self.at)
     }
 }

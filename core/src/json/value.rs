@@ -4,6 +4,7 @@ use super::reader::Reader;
 use super::unescape::{COUNTED, LENGTH_BYTES, MARKED};
 use super::{Encode, Number, Writer, encoder};
 use core::fmt;
+use core::ops::Range;
 
 /// A JSON value inside a buffer that [`parse`](super::parse) accepted. It displays as compact JSON.
 #[derive(Clone, Copy)]
@@ -33,12 +34,19 @@ impl<'a> Value<'a> {
         Self(text)
     }
 
+    /// The value at `span` of a scanned `text`, or `null` if there is no such span.
+    #[cfg_attr(target_pointer_width = "64", inline)]
+    pub(crate) fn within(text: &'a str, span: Range<usize>) -> Self {
+        Self(part(text, span))
+    }
+
     /// The text under the view, in the form that the scanner leaves it.
     pub(crate) const fn source(self) -> &'a str {
         self.0
     }
 
     /// The value's type.
+    #[cfg_attr(target_pointer_width = "64", inline)]
     pub fn kind(self) -> Kind {
         match self.0.as_bytes().first() {
             Some(b'{') => Kind::Object,
@@ -52,27 +60,32 @@ impl<'a> Value<'a> {
 
     /// Whether this is `null`.
     pub fn is_null(self) -> bool {
-        self.kind() == Kind::Null
+        matches!(self.0.as_bytes(), [] | [b'n', ..])
+    }
+
+    pub(crate) fn is_object(self) -> bool {
+        matches!(self.0.as_bytes(), [b'{', ..])
     }
 
     /// The value, if it is a boolean.
     pub fn as_bool(self) -> Option<bool> {
-        (self.kind() == Kind::Bool).then_some(self.0.len() == "true".len())
+        matches!(self.0.as_bytes(), [b't' | b'f', ..]).then_some(self.0.len() == "true".len())
     }
 
     /// The value, if it is a number.
     pub fn as_number(self) -> Option<Number<'a>> {
-        (self.kind() == Kind::Number).then_some(Number(self.0))
+        matches!(self.0.as_bytes(), [b'-'..=b'9', ..]).then_some(Number(self.0))
     }
 
     /// The decoded text, if the value is a string.
+    #[cfg_attr(target_pointer_width = "64", inline)]
     pub fn as_str(self) -> Option<&'a str> {
         let start = match *self.0.as_bytes().first()? {
             b'"' | MARKED => 1,
             COUNTED => 1 + LENGTH_BYTES,
             _ => return None,
         };
-        self.0.get(start..self.0.len() - 1)
+        Some(part(self.0, start..self.0.len() - 1))
     }
 
     /// The elements, if the value is an array.
@@ -81,8 +94,9 @@ impl<'a> Value<'a> {
     }
 
     /// The members, if the value is an object.
+    #[cfg_attr(target_pointer_width = "64", inline)]
     pub fn as_object(self) -> Option<Object<'a>> {
-        (self.kind() == Kind::Object).then(|| Object(self.inside()))
+        self.is_object().then(|| Object(self.inside()))
     }
 
     /// The first member named `key`, if the value is an object that has one. Takes linear time.
@@ -97,6 +111,13 @@ impl<'a> Value<'a> {
         reader.bump();
         reader
     }
+}
+
+/// The one copy of the checks that slicing a `str` takes.
+#[cfg_attr(target_pointer_width = "64", inline)]
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+pub(super) fn part(text: &str, span: Range<usize>) -> &str {
+    text.get(span).unwrap_or_default()
 }
 
 impl Encode for Value<'_> {
@@ -132,6 +153,7 @@ pub struct Array<'a>(pub(crate) Reader<'a>);
 impl<'a> Iterator for Array<'a> {
     type Item = Value<'a>;
 
+    #[cfg_attr(target_pointer_width = "64", inline)]
     fn next(&mut self) -> Option<Self::Item> {
         (!self.0.at_close()).then(|| self.0.value())
     }
@@ -145,6 +167,7 @@ pub struct Object<'a>(pub(crate) Reader<'a>);
 impl<'a> Iterator for Object<'a> {
     type Item = (&'a str, Value<'a>);
 
+    #[cfg_attr(target_pointer_width = "64", inline)]
     fn next(&mut self) -> Option<Self::Item> {
         (!self.0.at_close()).then(|| (self.0.string(), self.0.value()))
     }

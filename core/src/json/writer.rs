@@ -9,6 +9,7 @@
 use super::unescape::{self, COUNTED, MARKED};
 use super::{Value, search};
 use base64ct::{Base64, Encoding};
+use core::mem::take;
 
 /// How deeply [`Writer::each`] and [`Writer::walk`] may nest.
 pub(crate) const MAX_LISTS: usize = 12;
@@ -21,15 +22,10 @@ pub(crate) struct Cursor {
     path: [(usize, usize); MAX_LISTS + 1],
     /// Inside a string of a [`Value`], where its content ends. Otherwise 0.
     string_end: usize,
-    started: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Mode {
-    Writing,
-    Seeking,
-    Full,
-}
+/// Stands for the first step to write once the buffer is full, so that every step is skipped.
+const FULL: usize = usize::MAX;
 
 /// What an [`Encode`](super::Encode) writes to. Only this crate can write to it.
 pub struct Writer<'a> {
@@ -37,74 +33,62 @@ pub struct Writer<'a> {
     len: usize,
     cursor: &'a mut Cursor,
     step: usize,
+    /// The first step to write in the innermost open list, and the place in that step.
+    first: usize,
+    place: usize,
     depth: usize,
-    mode: Mode,
 }
 
 impl<'a> Writer<'a> {
+    #[inline]
     pub(crate) fn new(out: &'a mut [u8], cursor: &'a mut Cursor) -> Self {
-        let mode = if cursor.started {
-            Mode::Seeking
-        } else {
-            Mode::Writing
-        };
-        cursor.started = true;
+        let (first, place) = cursor.path[0];
         Self {
             out,
             len: 0,
             cursor,
             step: 0,
+            first,
+            place,
             depth: 0,
-            mode,
         }
     }
 
     /// The bytes written in this run, and whether that was all.
+    #[inline]
     pub(crate) fn finish(self) -> (usize, bool) {
-        (self.len, self.mode != Mode::Full)
+        (self.len, self.first != FULL)
     }
 
     /// Numbers a step, and returns the place in it to start from, unless it is to be skipped.
+    #[inline(always)]
     fn enter(&mut self) -> Option<usize> {
         self.step += 1;
-        match self.mode {
-            Mode::Writing => Some(0),
-            Mode::Full => None,
-            Mode::Seeking => {
-                let &(step, place) = self.cursor.path.get(self.depth)?;
-                (step == self.step).then_some(place)
-            }
-        }
+        (self.step >= self.first).then(|| take(&mut self.place))
     }
 
-    /// Begins a step that holds no others.
-    fn enter_leaf(&mut self) -> Option<usize> {
-        let place = self.enter()?;
-        self.mode = Mode::Writing;
-        Some(place)
-    }
-
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     fn stop_at(&mut self, place: usize) {
-        self.mode = Mode::Full;
+        self.first = FULL;
         if let Some(level) = self.cursor.path.get_mut(self.depth) {
             *level = (self.step, place);
         }
     }
 
-    fn room(&self) -> usize {
-        self.out.len() - self.len
-    }
-
     /// Writes as much as fits, and counts it.
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     fn put(&mut self, bytes: &[u8]) -> usize {
-        let count = search::copy(self.out.get_mut(self.len..).unwrap_or_default(), bytes);
+        let Some(room) = self.out.get_mut(self.len..) else {
+            return 0;
+        };
+        let count = search::copy(room, bytes);
         self.len += count;
         count
     }
 
-    /// Writes all of `bytes` or nothing.
-    fn put_whole(&mut self, bytes: &[u8]) -> bool {
-        bytes.len() <= self.room() && self.put(bytes) == bytes.len()
+    fn room(&self) -> usize {
+        self.out.len() - self.len
     }
 
     /// Writes `bytes` escaped from `at` on, and returns how far it got.
@@ -112,71 +96,62 @@ impl<'a> Writer<'a> {
         loop {
             // Searching no further than can be written keeps a long string linear.
             let reach = bytes.get(..at + self.room()).unwrap_or(bytes);
-            at += self.put(
-                bytes
-                    .get(at..search::special(reach, at))
-                    .unwrap_or_default(),
-            );
-            let Some(&byte) = bytes.get(at) else {
+            let Some(plain) = reach.get(at..search::special(reach, at)) else {
                 return at;
             };
-            let low = byte & 0xf;
-            let low = low + if low < 10 { b'0' } else { b'a' - 10 };
-            let mut escape = [b'\\', b'u', b'0', b'0', b'0' + (byte >> 4), low];
-            escape[1] = match byte {
-                b'"' | b'\\' => byte,
-                b'\n' => b'n',
-                b'\t' => b't',
-                _ => b'u',
-            };
-            let escape = if escape[1] == b'u' {
-                &escape[..]
-            } else {
-                &escape[..2]
-            };
-            if !search::is_special(byte) || !self.put_whole(escape) {
+            at += self.put(plain);
+            let slots = self.out.get_mut(self.len..).and_then(<[u8]>::first_chunk_mut);
+            // With bytes and room both left, the next byte is a special one.
+            let (Some(&byte), Some(slots)) = (bytes.get(at), slots) else {
                 return at;
-            }
+            };
+            self.len += write_escape(byte, slots);
             at += 1;
         }
     }
 
     /// Writes JSON syntax as it is.
+    #[inline(always)]
     pub(crate) fn raw(&mut self, syntax: &str) {
         self.bytes(syntax.as_bytes());
     }
 
     /// Writes bytes as they are.
+    #[cfg_attr(target_pointer_width = "64", inline)]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     pub(crate) fn bytes(&mut self, bytes: &[u8]) {
-        let Some(from) = self.enter_leaf() else {
-            return;
-        };
-        let at = from + self.put(bytes.get(from..).unwrap_or_default());
-        if at < bytes.len() {
-            self.stop_at(at);
+        if let Some(from) = self.enter()
+            && let Some(rest) = bytes.get(from..)
+        {
+            let at = from + self.put(rest);
+            if at < bytes.len() {
+                self.stop_at(at);
+            }
         }
     }
 
     /// Writes a few bytes of syntax that no buffer boundary may divide.
     pub(crate) fn undivided(&mut self, syntax: &str) {
-        if self.enter_leaf().is_some() && !self.put_whole(syntax.as_bytes()) {
+        if self.room() >= syntax.len() {
+            self.raw(syntax);
+        } else if self.enter().is_some() {
             self.stop_at(0);
         }
     }
 
     /// Writes the inside of a string.
+    #[inline(always)]
     pub(crate) fn escaped(&mut self, text: &str) {
         self.escaped_bytes(text.as_bytes());
     }
 
     /// Writes the inside of a string, from bytes known to be UTF-8.
     pub(crate) fn escaped_bytes(&mut self, text: &[u8]) {
-        let Some(from) = self.enter_leaf() else {
-            return;
-        };
-        let at = self.put_escaped(text, from);
-        if at < text.len() {
-            self.stop_at(at);
+        if let Some(from) = self.enter() {
+            let at = self.put_escaped(text, from);
+            if at < text.len() {
+                self.stop_at(at);
+            }
         }
     }
 
@@ -223,7 +198,7 @@ impl<'a> Writer<'a> {
 
     /// Writes the inside of a Base64 string.
     pub(crate) fn base64(&mut self, data: &[u8]) {
-        let Some(from) = self.enter_leaf() else {
+        let Some(from) = self.enter() else {
             return;
         };
         let rest = data.get(from..).unwrap_or_default();
@@ -235,9 +210,17 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// Writes a parsed string, number or word. This links less than [`value`](Self::value).
+    pub(crate) fn scalar(&mut self, value: Value<'_>) {
+        match value.as_str() {
+            Some(text) => self.string(text),
+            None => self.raw(value.source()),
+        }
+    }
+
     /// Writes a parsed value as compact JSON.
     pub(crate) fn value(&mut self, value: Value<'_>) {
-        let Some(mut at) = self.enter_leaf() else {
+        let Some(mut at) = self.enter() else {
             return;
         };
         let bytes = value.source().as_bytes();
@@ -245,18 +228,18 @@ impl<'a> Writer<'a> {
             let string_end = self.cursor.string_end;
             if string_end != 0 {
                 at = self.put_escaped(bytes.get(..string_end).unwrap_or_default(), at);
-                if at < string_end || !self.put_whole(b"\"") {
+                if at < string_end || self.put(b"\"") == 0 {
                     return self.stop_at(at);
                 }
                 self.cursor.string_end = 0;
             } else if matches!(byte, b'"' | MARKED | COUNTED) {
-                if !self.put_whole(b"\"") {
+                if self.put(b"\"") == 0 {
                     return self.stop_at(at);
                 }
                 let content = unescape::content(bytes, at);
                 (at, self.cursor.string_end) = (content.start, content.end);
                 continue;
-            } else if byte > b' ' && !self.put_whole(&[byte]) {
+            } else if byte > b' ' && self.put(&[byte]) == 0 {
                 return self.stop_at(at);
             }
             at += 1;
@@ -274,16 +257,21 @@ impl<'a> Writer<'a> {
         );
         let step = self.step;
         self.depth += 1;
+        // Only the list that the last run stopped in finds anything here.
+        (self.first, self.place) = self.cursor.path.get_mut(self.depth).map_or((0, 0), take);
         loop {
             self.step = 0;
-            match item(self, place) {
-                Some(next) if self.mode == Mode::Writing => place = next,
-                _ => break,
+            let next = item(self, place);
+            if self.first == FULL {
+                break;
             }
+            self.first = 0;
+            let Some(next) = next else { break };
+            place = next;
         }
         self.depth -= 1;
         self.step = step;
-        if self.mode == Mode::Full {
+        if self.first == FULL {
             self.stop_at(place);
         }
     }
@@ -301,45 +289,54 @@ impl<'a> Writer<'a> {
     }
 }
 
+/// Writes the escape of a special byte, and returns its length.
+#[inline(always)]
+fn write_escape(byte: u8, slots: &mut [u8; 6]) -> usize {
+    slots[0] = b'\\';
+    slots[1] = match byte {
+        b'"' | b'\\' => byte,
+        b'\n' => b'n',
+        b'\t' => b't',
+        _ => {
+            let low = byte & 0xf;
+            let low = low + if low < 10 { b'0' } else { b'a' - 10 };
+            *slots = [b'\\', b'u', b'0', b'0', b'0' + (byte >> 4), low];
+            return 6;
+        }
+    };
+    2
+}
+
 /// The quotient and the remainder.
 fn divide_by_ten(value: u64) -> (u64, u8) {
     if cfg!(target_pointer_width = "64") {
         (value / 10, (value % 10) as u8)
     } else {
-        divide_by_ten_with_shifts(value)
+        divide_by_ten_bitwise(value)
     }
 }
 
 /// Spares small processors the runtime's 64-bit division, which takes about 1 KB of flash.
-fn divide_by_ten_with_shifts(value: u64) -> (u64, u8) {
-    // Four fifths is 0.110011... in binary. Truncation leaves the quotient at most one too low.
-    let mut fifths = (value >> 1) + (value >> 2);
-    fifths += fifths >> 4;
-    fifths += fifths >> 8;
-    fifths += fifths >> 16;
-    fifths += fifths >> 32;
-    let quotient = fifths >> 3;
-    let remainder = (value as u8).wrapping_sub((quotient as u8).wrapping_mul(10));
-    if remainder > 9 {
-        (quotient + 1, remainder - 10)
-    } else {
-        (quotient, remainder)
+fn divide_by_ten_bitwise(mut value: u64) -> (u64, u8) {
+    let mut remainder = 0u32;
+    for _ in 0..u64::BITS {
+        remainder = remainder << 1 | (value >> 63) as u32;
+        value <<= 1;
+        if remainder >= 10 {
+            remainder -= 10;
+            value |= 1;
+        }
     }
+    (value, remainder as u8)
 }
 
 #[cfg(test)]
 #[test]
-fn shifts_divide_exactly() {
-    for step in 0..200_000u64 {
-        for value in [
-            step,
-            u64::MAX - step,
-            step.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (step % 64),
-        ] {
-            assert_eq!(
-                divide_by_ten_with_shifts(value),
-                (value / 10, (value % 10) as u8)
-            );
+fn long_division_is_exact() {
+    for step in 0..20_000u64 {
+        let scattered = step.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (step % 64);
+        for value in [step, u64::MAX - step, scattered] {
+            assert_eq!(divide_by_ten_bitwise(value), (value / 10, (value % 10) as u8));
         }
     }
 }

@@ -51,7 +51,7 @@ pub(crate) fn arrive<'a>(
         Ok(text) => text.get(id_span.clone()),
         Err(_) => bytes.get(id_span.clone()).and_then(search::text),
     };
-    let id = id.filter(|id| is_id(Value::scanned(id)) && !head.envelope.id_is_ambiguous);
+    let id = id.filter(|id| is_id(Value::scanned(id)) && !head.envelope.id_is_ambiguous());
     let outcome = match (refusal, scanned) {
         (Some(refusal), _) => Err(refusal),
         (None, Err(error)) => Err(syntax_error(error)),
@@ -123,9 +123,9 @@ fn sort<'a>(
     if member(Member::JsonRpc).as_str() != Some("2.0") {
         return Err(NOT_A_REQUEST.about("`jsonrpc` must be \"2.0\""));
     }
-    match envelope.duplicate {
-        Some((name, false)) => return Err(DUPLICATE.about(name)),
-        Some((name, true)) if has_id => return Err(DUPLICATE_PARAM.about(name)),
+    match envelope.duplicate() {
+        Some(twice) if !twice.is_in_params => return Err(DUPLICATE.about(twice.name)),
+        Some(twice) if has_id => return Err(DUPLICATE_PARAM.about(twice.name)),
         _ => {}
     }
     if !has_id {

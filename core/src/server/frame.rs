@@ -92,7 +92,7 @@ pub(crate) fn open(request: &Request<'_>, purpose: Purpose, w: &mut Writer<'_>) 
     }
     if !request.id().is_null() {
         w.raw(r#""id":"#);
-        w.value(request.id());
+        w.scalar(request.id());
         w.raw(",");
     }
     if let Purpose::Error(code) = purpose {

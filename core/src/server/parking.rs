@@ -11,7 +11,7 @@ use super::request::{Request, same_id};
 use super::turn::{CLOSING, Debt};
 use crate::json::writer::Cursor;
 use crate::json::{self, Value, Writer, search};
-use crate::wire::envelope::Member;
+use crate::wire::envelope::{Envelope, Member};
 use core::ops::Range;
 
 static FULL: Form =
@@ -178,9 +178,10 @@ impl<B: AsRef<[u8]> + AsMut<[u8]> + Send> Lot for Parking<B> {
         if self.state.refusal.owed().is_none() {
             self.state.closing = self.state.closing.checked_sub(1)?;
             self.advance(|waiting| lines(waiting).next());
-            let mut scanner = json::scan::Scanner::new(self.buffer.as_mut());
-            scanner.at = ID_START;
-            self.state.refused_id = scanner.value(1).unwrap_or_default();
+            // Scanning stops at the first hole, well after the id.
+            let mut envelope = Envelope::default();
+            _ = envelope.scan(self.buffer.as_mut().get_mut(..self.state.replayed)?);
+            self.state.refused_id = envelope.span(Member::Id);
             self.state.refusal = Debt::owing(&CLOSING);
         }
         let id = self

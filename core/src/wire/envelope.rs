@@ -1,21 +1,22 @@
 //! The server's fast path: finds the members that dispatch needs while the frame is validated.
 
-use crate::json::scan::{Scan, Scanner};
-use crate::json::{Error, ErrorKind, Value};
+use crate::json::scan::{self, Observer};
+use crate::json::{Error, Value};
+use core::ops::Range;
 
-/// A member that is captured, in the order of [`LEVELS`].
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// A member that is captured. Those of one object stand together.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Member {
-    Params,
     Id,
     Method,
+    Params,
     JsonRpc,
     Result,
     Error,
 
-    Meta,
     Name,
     Arguments,
+    Meta,
     Uri,
     Cursor,
 
@@ -26,110 +27,143 @@ pub(crate) enum Member {
 
 const MEMBERS: usize = Member::ProgressToken as usize + 1;
 
-/// The names at each depth, and the member that the first one is. That one holds the next level.
-const LEVELS: [(Member, &[&str]); 3] = [
-    (
-        Member::Params,
-        &["params", "id", "method", "jsonrpc", "result", "error"],
-    ),
-    (
-        Member::Meta,
-        &["_meta", "name", "arguments", "uri", "cursor"],
-    ),
-    (
-        Member::Version,
-        &[
-            "io.modelcontextprotocol/protocolVersion",
-            "io.modelcontextprotocol/clientCapabilities",
-            "progressToken",
-        ],
-    ),
+const NAMES: [&str; MEMBERS] = [
+    "id",
+    "method",
+    "params",
+    "jsonrpc",
+    "result",
+    "error",
+    "name",
+    "arguments",
+    "_meta",
+    "uri",
+    "cursor",
+    "io.modelcontextprotocol/protocolVersion",
+    "io.modelcontextprotocol/clientCapabilities",
+    "progressToken",
 ];
+
+const TOP: Range<usize> = 0..Member::Name as usize;
+const IN_PARAMS: Range<usize> = TOP.end..Member::Version as usize;
+const IN_META: Range<usize> = IN_PARAMS.end..MEMBERS;
 
 /// Where the members lie in one frame, which must be shorter than 4 GiB.
 #[derive(Clone, Default)]
+#[repr(C)] // Small offsets make short instructions.
 pub struct Envelope {
+    /// For each of the first three depths: the member that is being scanned, counted from 1.
+    open: [u8; 3],
+    /// A member that stands twice, counted from 1. The id takes precedence.
+    duplicate: u8,
     /// An absent member ends at 0.
     spans: [(u32, u32); MEMBERS],
-    /// A member that stands twice, and whether that is inside `params`.
-    pub(crate) duplicate: Option<(&'static str, bool)>,
-    /// Whether `id` stands twice.
-    pub(crate) id_is_ambiguous: bool,
+}
+
+/// A member that stands twice.
+pub(crate) struct Duplicate {
+    pub(crate) name: &'static str,
+    pub(crate) is_in_params: bool,
 }
 
 impl Envelope {
     /// Validates `frame` and captures its members. After an error, those before it are captured.
+    #[inline(never)]
     pub(crate) fn scan<'a>(&mut self, frame: &'a mut [u8]) -> (&'a [u8], Result<&'a str, Error>) {
         *self = Self::default();
-        let mut scanner = Scanner::new(frame);
-        let outcome = if scanner.token() == b'{' {
-            self.object(&mut scanner, 0)
-        } else {
-            scanner.value(0).map(drop)
-        };
-        scanner.finish(outcome)
+        scan::scan(frame, self)
     }
 
-    /// Scans the object at one of the three levels, so it recurses twice at most.
-    fn object(&mut self, scanner: &mut Scanner<'_>, depth: usize) -> Scan {
-        let &(first, names) = LEVELS.get(depth).ok_or(ErrorKind::TooDeep)?;
-        scanner.at += 1;
-        if scanner.eat(b'}') {
-            return Ok(());
-        }
-        loop {
-            let key = scanner.key()?;
-            let key = scanner.bytes.get(key).unwrap_or_default();
-            let known = names
-                .iter()
-                .enumerate()
-                .find(|(_, name)| name.as_bytes() == key);
-            let holds_next_level = matches!(known, Some((0, _))) && depth + 1 < LEVELS.len();
-            let span = if holds_next_level && scanner.token() == b'{' {
-                let start = scanner.at;
-                self.object(scanner, depth + 1)?;
-                start..scanner.at
-            } else {
-                scanner.value(depth + 1)?
-            };
-            // Only what follows shows that a number was not cut short.
-            let has_more = scanner.eat(b',');
-            if !has_more && !scanner.eat(b'}') {
-                return Err(ErrorKind::UnexpectedByte);
-            }
-            if let Some((index, name)) = known
-                && let Some(slot) = self.spans.get_mut(first as usize + index)
-            {
-                if slot.1 == 0 {
-                    *slot = (span.start as u32, span.end as u32);
-                } else {
-                    self.duplicate = Some((name, depth > 0));
-                    self.id_is_ambiguous |= first as usize + index == Member::Id as usize;
-                }
-            }
-            if !has_more {
-                return Ok(());
-            }
-        }
+    pub(crate) fn duplicate(&self) -> Option<Duplicate> {
+        let index = usize::from(self.duplicate).wrapping_sub(1);
+        Some(Duplicate {
+            name: NAMES.get(index)?,
+            is_in_params: index >= TOP.end,
+        })
     }
 
-    pub(crate) fn span(&self, member: Member) -> core::ops::Range<usize> {
+    pub(crate) fn id_is_ambiguous(&self) -> bool {
+        self.duplicate == Member::Id as u8 + 1
+    }
+
+    #[cfg_attr(target_pointer_width = "64", inline)]
+    pub(crate) fn span(&self, member: Member) -> Range<usize> {
         let (start, end) = self.spans.get(member as usize).copied().unwrap_or_default();
         start as usize..end as usize
     }
 
-    pub(crate) fn set(&mut self, member: Member, span: core::ops::Range<usize>) {
+    pub(crate) fn set(&mut self, member: Member, span: Range<usize>) {
         if let Some(slot) = self.spans.get_mut(member as usize) {
             *slot = (span.start as u32, span.end as u32);
         }
     }
 
+    #[cfg_attr(target_pointer_width = "64", inline)]
     pub(crate) fn has(&self, member: Member) -> bool {
         self.span(member).end != 0
     }
 
     /// The member's value in the scanned `text`. An absent one reads as `null`.
+    #[cfg_attr(target_pointer_width = "64", inline)]
     pub(crate) fn get<'a>(&self, text: &'a str, member: Member) -> Value<'a> {
-        Value::scanned(text.get(self.span(member)).unwrap_or_default())
+        Value::within(text, self.span(member))
+    }
+
+    /// The members that the object at `depth` may have.
+    #[inline(always)]
+    fn candidates(&self, depth: usize) -> Range<usize> {
+        let [top, in_params, _] = self.open;
+        match depth {
+            1 => TOP,
+            2 if top == Member::Params as u8 + 1 => IN_PARAMS,
+            3 if in_params == Member::Meta as u8 + 1 => IN_META,
+            _ => 0..0,
+        }
+    }
+
+    /// Notes that the member at `index` has been named.
+    #[inline(always)]
+    fn open(&mut self, depth: usize, index: usize) {
+        if self.spans.get(index).is_some_and(|span| span.1 == 0) {
+            if let Some(open) = self.open.get_mut(depth - 1) {
+                *open = index as u8 + 1;
+            }
+        } else if !self.id_is_ambiguous() {
+            self.duplicate = index as u8 + 1;
+        }
+    }
+
+    #[inline(always)]
+    fn open_span(&mut self, depth: usize) -> Option<&mut (u32, u32)> {
+        let open = *self.open.get(depth.wrapping_sub(1))?;
+        self.spans.get_mut(usize::from(open).wrapping_sub(1))
+    }
+}
+
+impl Observer for Envelope {
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    fn name(&mut self, depth: usize, name: &[u8]) {
+        let is_named = |index: &usize| NAMES.get(*index).is_some_and(|known| known.as_bytes() == name);
+        if let Some(index) = self.candidates(depth).find(is_named) {
+            self.open(depth, index);
+        }
+    }
+
+    #[inline(always)]
+    fn start(&mut self, depth: usize, start: usize) {
+        if let Some(span) = self.open_span(depth) {
+            span.0 = start as u32;
+        }
+    }
+
+    #[inline(always)]
+    fn end(&mut self, depth: usize, end: usize) {
+        if let Some(span) = self.open_span(depth) {
+            span.1 = end as u32;
+            if let Some(open) = self.open.get_mut(depth - 1) {
+                *open = 0;
+            }
+        }
     }
 }

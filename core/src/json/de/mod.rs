@@ -125,8 +125,12 @@ impl<'a> Decoder<'a> {
         self.reader.value().as_number().ok_or(WrongType)
     }
 
-    /// Takes up to nine plain digits, which is how nearly every integer is written.
+    /// Takes up to nine plain digits, which is how nearly every integer is written. A
+    /// microcontroller saves the flash instead.
     fn short_integer(&mut self) -> Option<u32> {
+        if !cfg!(target_pointer_width = "64") {
+            return None;
+        }
         self.reader.peek();
         let mut value = 0;
         for (count, &byte) in self.reader.rest().iter().enumerate() {

@@ -91,6 +91,8 @@ mod tests {
         assert_eq!(&line[..4], b"rest");
         let mut short = [0; 2];
         assert_eq!(word::copy(&mut short, b"abc"), 2);
+        word::blank(&mut line[1..]);
+        assert_eq!(&line, b"r     ");
         assert_eq!(word::text(&short), Some("ab"));
         assert_eq!(word::text(b"\xc3"), None);
     }

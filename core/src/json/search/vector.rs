@@ -202,6 +202,11 @@ pub(crate) fn copy(target: &mut [u8], source: &[u8]) -> usize {
     target.len()
 }
 
+/// Fills `bytes` with spaces.
+pub(crate) fn blank(bytes: &mut [u8]) {
+    bytes.fill(b' ');
+}
+
 /// The bytes as text, if they are UTF-8.
 pub(crate) fn text(bytes: &[u8]) -> Option<&str> {
     simdutf8::basic::from_utf8(bytes).ok()

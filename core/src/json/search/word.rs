@@ -1,53 +1,59 @@
-//! Searches one machine word at a time.
+//! Searches without vectors.
+//!
+//! No loop here is one that the compiler turns into `memcpy` or `memset`: those take 1 KB of flash,
+//! and are slower on short texts.
 
 use super::is_special;
 
-const WORD: usize = size_of::<usize>();
-const ONES: usize = usize::MAX / 0xff;
-
-/// The first byte that is below `limit` (at most 0x80) or equal to `a` or `b`.
-///
-/// One routine serves every search, to save flash.
-#[inline(never)]
-fn first(bytes: &[u8], from: usize, [limit, a, b]: [u8; 3]) -> usize {
-    let mut rest = bytes.get(from..).unwrap_or_default();
-    let [limits, all_a, all_b] = [limit, a, b].map(|byte| ONES * usize::from(byte));
-    while let Some((word, after)) = rest.split_first_chunk::<WORD>() {
-        let word = usize::from_ne_bytes(*word);
-        // A subtraction borrows into the top bit only at a match. No match has that bit itself.
-        let borrows = word.wrapping_sub(limits)
-            | (word ^ all_a).wrapping_sub(ONES)
-            | (word ^ all_b).wrapping_sub(ONES);
-        if borrows & !(word ^ all_a) & (ONES << 7) != 0 {
-            break;
-        }
-        rest = after;
-    }
-    // Cortex-M0 cannot count zeros, so the match is placed byte by byte.
-    while let [byte, after @ ..] = rest {
-        if *byte < limit || *byte == a || *byte == b {
-            break;
-        }
-        rest = after;
-    }
-    bytes.len() - rest.len()
-}
+const ONES: u32 = u32::MAX / 0xff;
 
 /// The first quote, backslash or control character.
+///
+/// Strings average ten bytes, which is too few to win back the cost of aligning to a word.
+#[inline(never)]
 pub(crate) fn special(bytes: &[u8], from: usize) -> usize {
-    first(bytes, from, *b" \"\\")
+    let mut at = from;
+    loop {
+        // Small letters lie above every special byte, so most bytes take one comparison.
+        while bytes.get(at).is_some_and(|&byte| byte > b'\\') {
+            at += 1;
+        }
+        match bytes.get(at) {
+            Some(&byte) if !is_special(byte) => at += 1,
+            _ => return at,
+        }
+    }
 }
 
-/// The first `wanted`.
+/// The first `wanted`, found a word at a time.
+#[inline(never)]
 pub(crate) fn byte(bytes: &[u8], from: usize, wanted: u8) -> usize {
-    first(bytes, from, [0, wanted, wanted])
+    let mut at = from;
+    while let Some(rest @ [byte, ..]) = bytes.get(at..)
+        && *byte != wanted
+    {
+        // Many small processors cannot load a word that is not aligned.
+        let words = rest.as_chunks::<4>().0;
+        let start = at;
+        for word in bytemuck::try_cast_slice::<_, u32>(words).unwrap_or_default() {
+            let zeros = word ^ (ONES * u32::from(wanted));
+            // The subtraction borrows into a top bit only at a match.
+            if zeros.wrapping_sub(ONES) & !zeros & (ONES << 7) != 0 {
+                break;
+            }
+            at += 4;
+        }
+        at = at.max(start + 1);
+    }
+    at.min(bytes.len())
 }
 
 /// Moves a string's content from `from` down to `to` as far as a special byte, and returns the two
 /// places after that.
 pub(crate) fn move_content(bytes: &mut [u8], mut from: usize, mut to: usize) -> (usize, usize) {
-    while let Some(&byte) = bytes.get(from)
-        && !is_special(byte)
+    let end = special(bytes, from);
+    while from < end
+        && let Some(&byte) = bytes.get(from)
         && let Some(slot) = bytes.get_mut(to)
     {
         *slot = byte;
@@ -57,12 +63,21 @@ pub(crate) fn move_content(bytes: &mut [u8], mut from: usize, mut to: usize) -> 
 }
 
 /// Copies as much of `source` as fits, and counts it.
+#[inline(always)]
 pub(crate) fn copy(target: &mut [u8], source: &[u8]) -> usize {
-    // `copy_from_slice` would link a panic path.
-    for (slot, byte) in target.iter_mut().zip(source) {
-        *slot = *byte;
+    let count = target.len().min(source.len());
+    // Hiding the target keeps this a loop.
+    for (slot, &byte) in core::hint::black_box(target).iter_mut().zip(source) {
+        *slot = byte;
     }
-    target.len().min(source.len())
+    count
+}
+
+/// Fills `bytes` with spaces.
+pub(crate) fn blank(bytes: &mut [u8]) {
+    for byte in bytes.iter_mut().filter(|byte| **byte != b' ') {
+        *byte = b' ';
+    }
 }
 
 /// The bytes as text, if they are UTF-8.

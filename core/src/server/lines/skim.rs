@@ -1,75 +1,65 @@
 //! Finds the id of a frame that is too long to keep, in constant memory.
 //!
 //! It copies the top-level member that is passing, less whatever nests in it, and drops the copy
-//! unless the member is the id. What remains is `{"id":7}` or nothing, for the scanner to judge.
-
-use crate::json::scan::Scanner;
+//! unless its name may be `id`. What remains is such as `{"id":7,`, for the scanner to judge.
 
 #[derive(Default)]
 pub(crate) struct Skimmer {
-    length: usize,
-    depth: usize,
     in_string: bool,
     escaped: bool,
-    is_id: bool,
-    done: bool,
+    /// Whether the member that is passing is past its colon, and whether it may be the id.
+    in_value: bool,
+    is_wanted: bool,
+    depth: usize,
+    /// Where the members that were kept end, and where the passing one does.
+    kept: usize,
+    length: usize,
 }
 
 impl Skimmer {
     /// How many bytes at the front of the buffer hold the id.
     pub(crate) fn kept(&self) -> usize {
-        if self.done { self.length } else { 0 }
+        self.kept
     }
 
     /// Takes the frame's next byte. Writes no further into `buffer` than the bytes taken so far,
     /// and only into its first half.
     pub(crate) fn push(&mut self, buffer: &mut [u8], byte: u8) {
-        if self.done {
-            return;
-        }
-        let half = buffer.len() / 2;
-        let store = buffer.get_mut(..half).unwrap_or_default();
-        let mut kept = byte;
+        let depth = self.depth;
+        let mut ends_member = false;
         if self.in_string {
             self.in_string = self.escaped || byte != b'"';
             self.escaped = !self.escaped && byte == b'\\';
-        } else {
-            match byte {
-                b' ' | b'\t' | b'\r' => return,
-                b'"' => self.in_string = true,
-                b'{' | b'[' => self.depth = self.depth.saturating_add(1),
-                b',' | b'}' if self.depth == 1 => {
-                    self.done = self.is_id;
-                    if self.is_id {
-                        kept = b'}';
-                    } else {
-                        self.length = 1;
-                        return;
-                    }
-                }
-                b'}' | b']' => self.depth = self.depth.saturating_sub(1),
-                b':' if self.depth == 1 => self.is_id = self.respell_id(store),
-                _ => {}
+            // A name with an escape is left for the scanner to read.
+            self.is_wanted |= self.escaped && !self.in_value;
+        } else if byte <= b' ' {
+            return;
+        } else if byte == b'"' {
+            self.in_string = true;
+        } else if byte | 0x20 == b'{' {
+            self.depth = depth.wrapping_add(1);
+        } else if depth == 1 {
+            ends_member = byte == b',' || byte == b'}';
+            if byte == b':' {
+                self.in_value = true;
+                self.is_wanted |= matches!(buffer.get(self.kept..self.length), Some(b"\"id\""));
             }
+        } else if byte | 0x20 == b'}' {
+            self.depth = depth.wrapping_sub(1);
         }
-        if self.depth == 1
-            && let Some(slot) = store.get_mut(self.length)
-        {
-            *slot = kept;
+        if self.depth != 1 {
+            return;
+        }
+        let fits = self.length < buffer.len() / 2;
+        if fits && let Some(slot) = buffer.get_mut(self.length) {
+            *slot = byte;
             self.length += 1;
         }
-    }
-
-    /// Whether the name that was just copied is `id`, however it was escaped.
-    fn respell_id(&mut self, store: &mut [u8]) -> bool {
-        let mut scanner = Scanner::new(store.get_mut(1..self.length).unwrap_or_default());
-        let is_id = scanner
-            .string()
-            .is_ok_and(|name| scanner.bytes.get(name) == Some(b"id"));
-        if is_id && let Some([_, name @ ..]) = store.first_chunk_mut::<5>() {
-            *name = *b"\"id\"";
-            self.length = 5;
+        if depth == 0 || ends_member {
+            if depth == 0 || self.is_wanted && fits {
+                self.kept = self.length;
+            }
+            (self.length, self.in_value, self.is_wanted) = (self.kept, false, false);
         }
-        is_id
     }
 }
