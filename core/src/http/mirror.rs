@@ -1,8 +1,8 @@
 //! Checks the headers that repeat parts of a request's body (SEP-2243).
 
-use super::{after, is};
+use super::{after, is, split};
 use crate::Server;
-use crate::json::{self, Encode, Kind, Value, Writer, search};
+use crate::json::{Encode, Kind, Number, Value, Writer, search};
 use crate::server::builtin::{Builtin, Form};
 use crate::server::frame::{Members, Purpose};
 use crate::server::methods::{MODERN, UNSUPPORTED_VERSION, WRONG_TYPE};
@@ -139,32 +139,42 @@ fn says(header: &str, value: Value<'_>, may_encode: bool) -> bool {
         .and_then(|rest| rest.strip_suffix("?="));
     match encoded {
         Some(encoded) if may_encode => is_base64_of(encoded.as_bytes(), text.as_bytes()),
-        _ => header == text || integer(value).is_some_and(|body| Some(body) == integer_in(header)),
+        _ if header == text => true,
+        _ => {
+            let number = value.as_number().and_then(Number::to_i64);
+            number.is_some() && number == integer(header)
+        }
     }
 }
 
 /// Valid Base64 has one spelling, so comparing in that form needs no room to decode in.
-fn is_base64_of(mut encoded: &[u8], plain: &[u8]) -> bool {
-    for bytes in plain.chunks(3) {
-        let mut group = [0; 4];
-        _ = Base64::encode(bytes, &mut group);
-        match encoded.split_first_chunk() {
-            Some((first, rest)) if *first == group => encoded = rest,
-            _ => return false,
+fn is_base64_of(mut encoded: &[u8], mut plain: &[u8]) -> bool {
+    while let Some((group, rest)) = encoded.split_first_chunk::<4>() {
+        let (mut bytes, mut expected) = ([0; 3], [0; 4]);
+        let count = search::copy(&mut bytes, plain);
+        // Whole groups spare small processors a division.
+        _ = Base64::encode(&bytes, &mut expected);
+        expected
+            .iter_mut()
+            .skip(count + 1)
+            .for_each(|slot| *slot = b'=');
+        if count == 0 || *group != expected {
+            return false;
         }
+        (encoded, plain) = (rest, plain.get(count..).unwrap_or_default());
     }
-    encoded.is_empty()
+    encoded.is_empty() && plain.is_empty()
 }
 
-fn integer(value: Value<'_>) -> Option<i64> {
-    value.as_number()?.to_i64()
-}
-
-fn integer_in(header: &str) -> Option<i64> {
-    let mut room = [0; 32];
-    let copy = room.get_mut(..header.len())?;
-    search::copy(copy, header.as_bytes());
-    integer(json::parse(copy).ok()?)
+/// The value of a whole number in decimal, such as `-7` or `42.0`.
+fn integer(text: &str) -> Option<i64> {
+    let unsigned = text.strip_prefix('-').unwrap_or(text);
+    let (whole, fraction) = split(unsigned.as_bytes(), b'.');
+    let is_decimal = !whole.is_empty() && whole.iter().chain(fraction).all(u8::is_ascii_digit);
+    Value::scanned(text)
+        .as_number()
+        .filter(|_| is_decimal)?
+        .to_i64()
 }
 
 /// Checks `MCP-Protocol-Version`, `Mcp-Method`, `Mcp-Name` and `Mcp-Param-*` against the `request`

@@ -62,7 +62,8 @@ pub(super) fn decode(bytes: &mut [u8], plain: Range<usize>, flaw: &mut Option<Er
                 opener = COUNTED;
             }
             // `char::encode_utf8` would link a panic path.
-            length += usize::from(code > 0x7f) + usize::from(code > 0x7ff) + usize::from(code > 0xffff);
+            length +=
+                usize::from(code > 0x7f) + usize::from(code > 0x7ff) + usize::from(code > 0xffff);
             let mut marks = 0;
             for place in (1..length).rev() {
                 put(bytes, end + place, 0x80 | (code as u8 & 0x3f));
@@ -72,7 +73,10 @@ pub(super) fn decode(bytes: &mut [u8], plain: Range<usize>, flaw: &mut Option<Er
             lead = marks | code as u8;
         } else {
             at += 1;
-            *flaw = Some(Error { kind: ErrorKind::InvalidEscape, offset: at });
+            *flaw = Some(Error {
+                kind: ErrorKind::InvalidEscape,
+                offset: at,
+            });
         }
         put(bytes, end, lead);
         (at, end) = search::move_content(bytes, at, end + length);

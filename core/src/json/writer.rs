@@ -100,7 +100,10 @@ impl<'a> Writer<'a> {
                 return at;
             };
             at += self.put(plain);
-            let slots = self.out.get_mut(self.len..).and_then(<[u8]>::first_chunk_mut);
+            let slots = self
+                .out
+                .get_mut(self.len..)
+                .and_then(<[u8]>::first_chunk_mut);
             // With bytes and room both left, the next byte is a special one.
             let (Some(&byte), Some(slots)) = (bytes.get(at), slots) else {
                 return at;
@@ -336,7 +339,10 @@ fn long_division_is_exact() {
     for step in 0..20_000u64 {
         let scattered = step.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (step % 64);
         for value in [step, u64::MAX - step, scattered] {
-            assert_eq!(divide_by_ten_bitwise(value), (value / 10, (value % 10) as u8));
+            assert_eq!(
+                divide_by_ten_bitwise(value),
+                (value / 10, (value % 10) as u8)
+            );
         }
     }
 }

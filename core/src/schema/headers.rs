@@ -2,20 +2,29 @@
 
 use super::Schema;
 use super::annotation::Note;
+use super::fitness::same;
 use super::kinds::raw::{Members, member};
 use super::node::Shape;
 use crate::json::{self, Value};
 
+const KEYWORD: &str = "x-mcp-header";
 /// The longest key with escapes, as written in a raw schema, that can be looked up.
 const ESCAPED_KEY_LIMIT: usize = 256;
 
 type Visit<'f, 's, 'v> = dyn FnMut(&str, &'s str, Value<'v>) + 'f;
 
+pub(super) type VisitRaw = for<'s, 'v> fn(&'s [u8], Value<'v>, &mut Visit<'_, 's, 'v>);
+
 impl<'s> Schema<'s> {
     /// Calls `visit` with each header's name (without `Mcp-Param-`), that name as the schema spells
     /// it, and its argument or `null`. Nested objects and raw schemas are searched too.
     pub(crate) fn visit_headers<'v>(&self, arguments: Value<'v>, visit: &mut Visit<'_, 's, 'v>) {
-        if let Shape::Raw { json, .. } = self.shape {
+        if let Shape::Raw {
+            json,
+            headers: Some(visit_raw),
+            ..
+        } = self.shape
+        {
             return visit_raw(json.as_bytes(), arguments, visit);
         }
         for property in self.properties() {
@@ -32,8 +41,20 @@ impl<'s> Schema<'s> {
     }
 }
 
+/// Only a raw schema that names a header links the code that searches one.
+pub(super) const fn visitor_of(mut schema: &[u8]) -> Option<VisitRaw> {
+    while let (Some((start, _)), [_, rest @ ..]) = (schema.split_at_checked(KEYWORD.len()), schema)
+    {
+        if same(start, KEYWORD.as_bytes()) {
+            return Some(visit_raw);
+        }
+        schema = rest;
+    }
+    None
+}
+
 fn visit_raw<'s, 'v>(schema: &'s [u8], argument: Value<'v>, visit: &mut Visit<'_, 's, 'v>) {
-    if let Some(string @ [_, spelling @ .., _]) = member(schema, "x-mcp-header") {
+    if let Some(string @ [_, spelling @ .., _]) = member(schema, KEYWORD) {
         let spelling = str::from_utf8(spelling).unwrap_or_default();
         with_text(string, &mut |name| visit(name, spelling, argument));
     }

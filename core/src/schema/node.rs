@@ -62,6 +62,8 @@ pub(super) enum Shape<'a> {
     Raw {
         json: &'a str,
         describes_object: bool,
+        #[cfg(feature = "http")]
+        headers: Option<super::headers::VisitRaw>,
     },
 }
 

@@ -144,7 +144,11 @@ impl Observer for Envelope {
     #[cfg_attr(target_pointer_width = "64", inline(always))]
     #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     fn name(&mut self, depth: usize, name: &[u8]) {
-        let is_named = |index: &usize| NAMES.get(*index).is_some_and(|known| known.as_bytes() == name);
+        let is_named = |index: &usize| {
+            NAMES
+                .get(*index)
+                .is_some_and(|known| known.as_bytes() == name)
+        };
         if let Some(index) = self.candidates(depth).find(is_named) {
             self.open(depth, index);
         }

@@ -45,6 +45,8 @@ impl<'a> Schema<'a> {
             shape: Shape::Raw {
                 json: json.trim_ascii(),
                 describes_object,
+                #[cfg(feature = "http")]
+                headers: crate::schema::headers::visitor_of(text),
             },
         })
     }
