@@ -286,6 +286,7 @@ impl<'b> Intake<'b> for Http<'b> {
     type Framing = Responder;
 
     const ENDS_BY_RESET: bool = true;
+    const HAS_GATE: bool = true;
 
     fn space(&mut self) -> &mut [u8] {
         if self.request.part == Part::Nothing {

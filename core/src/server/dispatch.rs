@@ -29,6 +29,7 @@ static DUPLICATE_PARAM: Form = Form::bad_params("duplicate member: ");
 /// Decides what to do about an arrival. Also returns where in it lies the id that is owed a reply.
 pub(crate) fn arrive<'a>(
     arrival: Arrival<'a>,
+    has_gate: bool,
     head: &'a mut Head<'_>,
     tables: &mut Tables<'a>,
     server: &'a Server<'a>,
@@ -55,7 +56,10 @@ pub(crate) fn arrive<'a>(
     let outcome = match (refusal, scanned) {
         (Some(refusal), _) => Err(refusal),
         (None, Err(error)) => Err(syntax_error(error)),
-        (None, Ok(text)) => sort(text, id.is_some(), gate, head, tables, server),
+        (None, Ok(text)) => {
+            let gate = gate.filter(|_| has_gate);
+            sort(text, id.is_some(), gate, head, tables, server)
+        }
     };
     let (text, action) = match outcome {
         Ok((text, route)) => {

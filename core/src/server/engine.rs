@@ -375,7 +375,8 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
         };
         self.output.backlog.hold =
             self.batches && matches!(arrival, Arrival::Frame { more: true, .. });
-        let (request, action, id) = dispatch::arrive(arrival, &mut self.head, &mut tables, server);
+        let (request, action, id) =
+            dispatch::arrive(arrival, T::HAS_GATE, &mut self.head, &mut tables, server);
         self.debt = if id.is_empty() {
             Debt::default()
         } else {
@@ -408,8 +409,13 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
             more: false,
             gate: None,
         };
-        let (request, action, _) =
-            dispatch::arrive(arrival, &mut self.head, &mut self.peer.open().0, server);
+        let (request, action, _) = dispatch::arrive(
+            arrival,
+            T::HAS_GATE,
+            &mut self.head,
+            &mut self.peer.open().0,
+            server,
+        );
         (request, matches!(action, Action::Call))
     }
 

@@ -16,6 +16,8 @@ pub trait Intake<'b> {
 
     /// Whether a reset connection is a client's way to leave, and so ends the input.
     const ENDS_BY_RESET: bool = false;
+    /// Whether a frame can come with a [`Gate`]. As a constant, it leaves no trace on lines.
+    const HAS_GATE: bool = false;
 
     /// Where the next bytes go. Never empty, and asked for only while nothing is ready.
     fn space(&mut self) -> &mut [u8];
