@@ -53,6 +53,14 @@ pub(crate) fn arrive<'a>(
         Err(_) => bytes.get(id_span.clone()).and_then(search::text),
     };
     let id = id.filter(|id| is_id(Value::scanned(id)) && !head.envelope.id_is_ambiguous());
+    // An unreadable line with a question's id is its answer. That fails the call that asked.
+    #[cfg(feature = "legacy")]
+    let id = id.filter(|id| match &mut tables.parking {
+        Some(bay) if refusal.is_some() || scanned.is_err() => {
+            !(bay.answer)(bay, Value::scanned(id), Value::NULL)
+        }
+        _ => true,
+    });
     let outcome = match (refusal, scanned) {
         (Some(refusal), _) => Err(refusal),
         (None, Err(error)) => Err(syntax_error(error)),

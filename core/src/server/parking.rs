@@ -17,6 +17,9 @@ use core::ops::Range;
 static FULL: Form =
     Form::internal("no room to park this call while the client is asked: the room in bytes is ");
 
+/// Questions are numbered from here, far from clients' own ids: of a line that is too long, only
+/// the id tells whether it was an answer.
+const FIRST_QUESTION: usize = 1_000_000_001;
 const HOLE: u8 = 0;
 /// Stands in for an answer that is too long. A hole is never shorter, so it always fits.
 const OVERSIZED: &[u8] = b"0";
@@ -202,7 +205,7 @@ pub(crate) struct Bay<'a> {
     room: &'a mut [u8],
     state: &'a mut State,
     // Pointers, so that the engine does not link these by naming them.
-    pub(crate) answer: fn(&mut Bay<'_>, Value<'_>, Value<'_>),
+    pub(crate) answer: fn(&mut Bay<'_>, Value<'_>, Value<'_>) -> bool,
     pub(crate) cancel: fn(&mut Bay<'_>, Option<Value<'_>>),
 }
 
@@ -213,7 +216,7 @@ impl Bay<'_> {
         request: &Request<'_>,
         ask: &Ask<'_>,
     ) -> Result<usize, Builtin<'static>> {
-        let first = self.state.questions + 1;
+        let first = FIRST_QUESTION + self.state.questions;
         let length = self
             .draft(&|w| write_retry(request, ask, first, w))
             .ok_or(FULL.at(self.room.len()))?;
@@ -241,9 +244,10 @@ impl Bay<'_> {
         self.state.waiting -= span.len();
     }
 
-    fn answer(bay: &mut Bay<'_>, id: Value<'_>, result: Value<'_>) {
+    /// Fills the hole of the question `id`, and says whether there was one.
+    fn answer(bay: &mut Bay<'_>, id: Value<'_>, result: Value<'_>) -> bool {
         let Some(hole) = id.as_number().and_then(|id| bay.hole(id.to_u64()?)) else {
-            return;
+            return false;
         };
         bay.remove(hole.clone());
         let length = bay
@@ -255,6 +259,7 @@ impl Bay<'_> {
             bay.state.waiting - hole.start,
         );
         bay.state.waiting = end;
+        true
     }
 
     fn hole(&self, question: u64) -> Option<Range<usize>> {
