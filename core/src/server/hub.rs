@@ -108,15 +108,19 @@ impl<const CHANGES: usize, const WAITERS: usize> Hub<CHANGES, WAITERS> {
             {
                 return None;
             }
-            let free = shared.wakers.iter().position(Option::is_none).unwrap_or(0);
-            match shared.wakers.get_mut(free) {
-                Some(slot) => slot.replace(waker.clone()),
-                None => Some(waker.clone()),
+            // Some may belong to tasks that have ended. All are woken, and the others ask again.
+            let is_full = shared.wakers.iter().all(Option::is_some);
+            let evicted =
+                is_full.then(|| core::mem::replace(&mut shared.wakers, [const { None }; WAITERS]));
+            if let Some(slot) = shared.wakers.iter_mut().find(|slot| slot.is_none()) {
+                *slot = Some(waker.clone());
             }
+            evicted
         });
-        // One that has no place is woken, so that it asks again.
-        if let Some(evicted) = evicted.flatten() {
-            evicted.wake();
+        let evicted = evicted.flatten().into_iter().flatten();
+        evicted.flatten().for_each(Waker::wake);
+        if WAITERS == 0 {
+            waker.wake_by_ref();
         }
     }
 
