@@ -48,7 +48,7 @@ impl<S: AsRef<str>> Answer<Complete> for Suggestions<'_, S> {
             ""
         };
         let next = move |from: usize| {
-            let mut candidates = self.values.iter().map(S::as_ref).enumerate().skip(from);
+            let mut candidates = (from..).zip(self.values.get(from..)?.iter().map(S::as_ref));
             candidates.find(|(_, value)| value.starts_with(typed))
         };
         let matches = || core::iter::successors(next(0), move |(at, _)| next(at + 1));
