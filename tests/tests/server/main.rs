@@ -1,9 +1,18 @@
 //! The server, through its public API. Start with `rig`, which every test drives it by.
 
+mod asynch;
+mod deferred;
 mod eras;
 mod frames;
+mod interleaving;
 mod official;
+mod parking;
+mod prompts;
+mod questions;
+mod resources;
 mod rig;
+mod sealed;
 mod streams;
+mod subscriptions;
 mod tools;
 mod wire;
