@@ -1,0 +1,1 @@
+"""Checks the picomcp binary with the official clients."""
