@@ -25,13 +25,13 @@ pub enum Capability {
     /// List its roots.
     #[cfg(feature = "deprecated-roots")]
     #[deprecated(
-        note = "Roots is deprecated (earliest removal 2027-07-28): pass directories or files via tool parameters, resource URIs or server configuration"
+        note = "Roots is deprecated (earliest removal 2027-07-28). Take paths from tool arguments, resource URIs or configuration"
     )]
     Roots = ROOTS as isize,
     /// Sample its model.
     #[cfg(feature = "deprecated-sampling")]
     #[deprecated(
-        note = "Sampling is deprecated (earliest removal 2027-07-28): integrate directly with LLM provider APIs"
+        note = "Sampling is deprecated (earliest removal 2027-07-28). Call a model provider's API yourself"
     )]
     Sampling = SAMPLING as isize,
 }

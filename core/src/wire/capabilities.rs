@@ -34,10 +34,10 @@ views! {
         /// Capabilities outside the standard.
         experimental: Map<'a, Object<'a>> = "experimental",
         /// It can list roots.
-        @["deprecated-roots", "Roots is deprecated (earliest removal 2027-07-28): pass directories or files via tool parameters, resource URIs or server configuration"]
+        @["deprecated-roots", "Roots is deprecated (earliest removal 2027-07-28). Take paths from tool arguments, resource URIs or configuration"]
         roots: Object<'a> = "roots",
         /// It can sample a model.
-        @["deprecated-sampling", "Sampling is deprecated (earliest removal 2027-07-28): integrate directly with LLM provider APIs"]
+        @["deprecated-sampling", "Sampling is deprecated (earliest removal 2027-07-28). Call a model provider's API yourself"]
         sampling: super::SamplingCapability<'a> = "sampling",
     }
 
@@ -64,7 +64,7 @@ views! {
         /// Capabilities outside the standard.
         experimental: Map<'a, Object<'a>> = "experimental",
         /// It sends log messages.
-        @["deprecated-logging", "Logging is deprecated (earliest removal 2027-07-28): log to stderr on stdio, and use OpenTelemetry for observability"]
+        @["deprecated-logging", "Logging is deprecated (earliest removal 2027-07-28). Write logs to stderr, or export them with OpenTelemetry"]
         logging: Object<'a> = "logging",
     }
 

@@ -26,10 +26,10 @@ unions! {
         /// The user's answer.
         Elicit(ElicitResult<'a>) = "action",
         /// The model's answer.
-        @["deprecated-sampling", "Sampling is deprecated (earliest removal 2027-07-28): integrate directly with LLM provider APIs"]
+        @["deprecated-sampling", "Sampling is deprecated (earliest removal 2027-07-28). Call a model provider's API yourself"]
         CreateMessage(super::CreateMessageResult<'a>) = "model",
         /// The client's roots.
-        @["deprecated-roots", "Roots is deprecated (earliest removal 2027-07-28): pass directories or files via tool parameters, resource URIs or server configuration"]
+        @["deprecated-roots", "Roots is deprecated (earliest removal 2027-07-28). Take paths from tool arguments, resource URIs or configuration"]
         ListRoots(super::ListRootsResult<'a>) = "roots",
     }
 }

@@ -22,9 +22,9 @@ methods! {
         Complete(CompleteRequestParams<'a>) = "completion/complete",
         SubscriptionsListen(SubscriptionsListenRequestParams<'a>) = "subscriptions/listen",
         Elicit(ElicitRequestParams<'a>) = "elicitation/create",
-        @["deprecated-sampling", "Sampling is deprecated (earliest removal 2027-07-28): integrate directly with LLM provider APIs"]
+        @["deprecated-sampling", "Sampling is deprecated (earliest removal 2027-07-28). Call a model provider's API yourself"]
         CreateMessage(super::CreateMessageRequestParams<'a>) = "sampling/createMessage",
-        @["deprecated-roots", "Roots is deprecated (earliest removal 2027-07-28): pass directories or files via tool parameters, resource URIs or server configuration"]
+        @["deprecated-roots", "Roots is deprecated (earliest removal 2027-07-28). Take paths from tool arguments, resource URIs or configuration"]
         ListRoots(super::ListRootsRequestParams<'a>) = "roots/list",
     }
 
@@ -37,7 +37,7 @@ methods! {
         PromptListChanged(BaseNotificationParams<'a>) = "notifications/prompts/list_changed",
         ResourceListChanged(BaseNotificationParams<'a>) = "notifications/resources/list_changed",
         ResourceUpdated(ResourceUpdatedNotificationParams<'a>) = "notifications/resources/updated",
-        @["deprecated-logging", "Logging is deprecated (earliest removal 2027-07-28): log to stderr on stdio, and use OpenTelemetry for observability"]
+        @["deprecated-logging", "Logging is deprecated (earliest removal 2027-07-28). Write logs to stderr, or export them with OpenTelemetry"]
         LoggingMessage(super::LoggingMessageNotificationParams<'a>) = "notifications/message",
     }
 }

@@ -57,17 +57,17 @@ mod view;
 // Every item in a deprecated module inherits the attribute.
 #[cfg(feature = "deprecated-logging")]
 #[deprecated(
-    note = "Logging is deprecated (earliest removal 2027-07-28): log to stderr on stdio, and use OpenTelemetry for observability"
+    note = "Logging is deprecated (earliest removal 2027-07-28). Write logs to stderr, or export them with OpenTelemetry"
 )]
 mod logging;
 #[cfg(feature = "deprecated-roots")]
 #[deprecated(
-    note = "Roots is deprecated (earliest removal 2027-07-28): pass directories or files via tool parameters, resource URIs or server configuration"
+    note = "Roots is deprecated (earliest removal 2027-07-28). Take paths from tool arguments, resource URIs or configuration"
 )]
 mod roots;
 #[cfg(feature = "deprecated-sampling")]
 #[deprecated(
-    note = "Sampling is deprecated (earliest removal 2027-07-28): integrate directly with LLM provider APIs"
+    note = "Sampling is deprecated (earliest removal 2027-07-28). Call a model provider's API yourself"
 )]
 mod sampling;
 

@@ -22,7 +22,7 @@ static TOPIC: Topic = Topic {
 };
 
 #[deprecated(
-    note = "Roots is deprecated (earliest removal 2027-07-28): pass directories or files via tool parameters, resource URIs or server configuration"
+    note = "Roots is deprecated (earliest removal 2027-07-28). Take paths from tool arguments, resource URIs or configuration"
 )]
 impl<'a> Question<'a> {
     /// Asks where the server may work. Read it with [`Request::roots`].
@@ -38,7 +38,7 @@ impl<'a> Question<'a> {
 }
 
 #[deprecated(
-    note = "Roots is deprecated (earliest removal 2027-07-28): pass directories or files via tool parameters, resource URIs or server configuration"
+    note = "Roots is deprecated (earliest removal 2027-07-28). Take paths from tool arguments, resource URIs or configuration"
 )]
 impl<'a> Request<'a> {
     /// The response to [`Question::roots`], unless it is missing or invalid.

@@ -1,12 +1,28 @@
 //! Sampling.
 
 use super::note_use;
+use crate::json::Encode;
 use crate::lifecycle::SAMPLING;
+use crate::server::builtin::Form;
 use crate::server::client::{self, SAMPLING_CONTEXT, SAMPLING_TOOLS};
 use crate::server::input::elicited::INVALID;
 use crate::server::input::question::{Subject, Topic};
-use crate::wire::{CreateMessageRequestParams, CreateMessageResult, IncludeContext};
+use crate::wire::{
+    CreateMessageRequestParams, CreateMessageResult, IncludeContext, Revision, SamplingContent,
+    SamplingMessage, SamplingMessageContentBlock as Block,
+};
 use crate::{Question, Request};
+
+static TOO_NEW: Form = Form::internal("the client's revision cannot read the messages of: ");
+
+/// The first revision that has content like that of `message`.
+fn since(message: SamplingMessage<'_>) -> Revision {
+    match message.content {
+        SamplingContent::One(Block::Text(_) | Block::Image(_)) => Revision::V2024_11_05,
+        SamplingContent::One(Block::Audio(_)) => Revision::V2025_03_26,
+        _ => Revision::V2025_11_25,
+    }
+}
 
 static TOPIC: Topic = Topic {
     method: "sampling/createMessage",
@@ -17,6 +33,11 @@ static TOPIC: Topic = Topic {
     },
     check: |question, request, response| {
         note_use(request, &SAMPLING);
+        if let Subject::Params(params) = question.subject
+            && !(params.messages.iter()).all(|message| request.revision().knows(since(message)))
+        {
+            return Err(TOO_NEW.about(question.key));
+        }
         response
             .map(CreateMessageResult::parse)
             .transpose()
@@ -26,7 +47,7 @@ static TOPIC: Topic = Topic {
 };
 
 #[deprecated(
-    note = "Sampling is deprecated (earliest removal 2027-07-28): integrate directly with LLM provider APIs"
+    note = "Sampling is deprecated (earliest removal 2027-07-28). Call a model provider's API yourself"
 )]
 impl<'a> Question<'a> {
     /// Asks the client's model for a message. Read it with [`Request::sample`].
@@ -51,7 +72,7 @@ impl<'a> Question<'a> {
 }
 
 #[deprecated(
-    note = "Sampling is deprecated (earliest removal 2027-07-28): integrate directly with LLM provider APIs"
+    note = "Sampling is deprecated (earliest removal 2027-07-28). Call a model provider's API yourself"
 )]
 impl<'a> Request<'a> {
     /// The response to [`Question::sample`], unless it is missing or invalid.

@@ -1,5 +1,7 @@
 //! One thing that a handler wants from the client.
 
+#![cfg_attr(feature = "deprecated-sampling", allow(deprecated))]
+
 use super::elicited;
 use crate::json::{Encode, Value, Writer};
 use crate::schema::{Describe, Schema};
@@ -30,7 +32,7 @@ pub(crate) enum Subject<'a> {
     Schema(&'a Schema<'a>),
     Text(&'a str),
     #[cfg(feature = "deprecated-sampling")]
-    Params(&'a (dyn Encode + Sync)),
+    Params(&'a crate::wire::CreateMessageRequestParams<'a>),
 }
 
 /// The code for one kind of question, which is linked only where such a question is made.
