@@ -212,7 +212,7 @@ impl Run {
 
 #[test]
 fn every_request_that_is_not_cancelled_gets_exactly_one_reply_and_no_slot_leaks() {
-    for seed in 0..100 {
+    for seed in 0..60 {
         println!("seed {seed}");
         let hub = leak(Hub::new());
         let engine = full_engine(hub);

@@ -2,8 +2,11 @@
 
 mod asynch;
 mod deferred;
+#[cfg(feature = "deprecated")]
+mod deprecated;
 mod eras;
 mod frames;
+mod gate;
 mod interleaving;
 mod official;
 mod parking;
