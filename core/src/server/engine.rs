@@ -356,7 +356,7 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
             .find(|(index, _)| unreported & 1 << index != 0)?;
         self.deprecated_reported |= 1 << index;
         #[cfg(all(feature = "defmt", target_os = "none"))]
-        defmt::warn!("deprecated MCP feature in use: {}", feature);
+        defmt::println!("warning: deprecated MCP feature in use: {}", feature);
         Some(Action::Deprecated(feature))
     }
 

@@ -1,5 +1,11 @@
 """Builds, boots and measures the firmware."""
 
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+T = TypeVar("T")
+
 
 class Failed(Exception):
     """A check did not hold."""
@@ -13,3 +19,9 @@ def expect(actual: object, wanted: object, what: str) -> None:
 def require(holds: object, otherwise: str) -> None:
     if not holds:
         raise Failed(otherwise)
+
+
+def in_parallel(check: Callable[[T], None], subjects: Iterable[T]) -> None:
+    """For checks that mostly wait: QEMU's micro:bit idles for a second before it takes its first byte."""
+    with ThreadPoolExecutor(max_workers=8) as pool:
+        list(pool.map(check, subjects))

@@ -1,15 +1,20 @@
 """What the firmware does on its UART."""
 
 import base64
+import json
 import os
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from . import build, expect, require
+from . import build, expect, in_parallel, require
 from .build import Image
-from .device import META, Device, call, frame, text
+from .device import INITIALIZE, Device, call, frame, text
+
+CANCEL = b'{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":"cancelled"}}\n'
 
 
 def wire_cases() -> None:
@@ -18,14 +23,12 @@ def wire_cases() -> None:
 
     def run(image: Image) -> None:
         options = ["--device", "--frame-limit", "1024", "--timeout", "30"]
-        command = [sys.executable, str(tool), *options, "--", *image.command]
+        command = [sys.executable, str(tool), *options, "--", *image.command()]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
-        print(f"{image.path.name}: {done.stdout}{done.stderr}", end="", flush=True)
-        expect(done.returncode, 0, f"check-wire on {image.path.name}")
+        print(f"{image.name}: {done.stdout}{done.stderr}", end="", flush=True)
+        expect(done.returncode, 0, f"check-wire on {image.name}")
 
-    # Side by side, as QEMU's micro:bit idles for a second before it takes its first byte.
-    with ThreadPoolExecutor() as pool:
-        list(pool.map(run, build.examples()))
+    in_parallel(run, build.examples())
 
 
 def burst_loses_nothing(image: Image) -> None:
@@ -33,7 +36,7 @@ def burst_loses_nothing(image: Image) -> None:
     with Device(image) as device:
         device.send(b"".join(call("echo", {"text": f"{n}" * 200}, n) for n in range(40)))
         for n in range(40):
-            expect(text(device.receive()), f"{n}" * 200, f"a burst on {image.path.name}")
+            expect(text(device.receive()), f"{n}" * 200, f"a burst on {image.name}")
 
 
 def line_error_costs_one_line(image: Image) -> None:
@@ -41,14 +44,14 @@ def line_error_costs_one_line(image: Image) -> None:
         before, after = call("add", {"a": 1, "b": 150}, "damaged").split(b"150")
         expect(text(device.ask(call("add", {"a": 1, "b": 1}) + before + b"15")), "2", "the line before an error")
         device.send_break()
-        reply = device.ask(after + call("add", {"a": 2, "b": 2}, "next"))
-        if "error" in reply:
-            reply = device.receive()
-        expect((reply["id"], text(reply)), ("next", "4"), f"the first result after an error on {image.path.name}")
+        refusal = device.ask(after + call("add", {"a": 2, "b": 2}, "next"))
+        expect(refusal.get("error", refusal).get("code"), -32700, f"a damaged line on {image.name}")
+        reply = device.receive()
+        expect((reply["id"], text(reply)), ("next", "4"), f"the first result after an error on {image.name}")
 
 
-def large_replies_arrive_whole() -> None:
-    with Device(build.build(build.TEST_IMAGES, "large")) as device:
+def large_replies_arrive_whole(large: Image) -> None:
+    with Device(large) as device:
         tools = device.ask(frame("tools/list", {}))["result"]["tools"]
         expect([tool["name"] for tool in tools], ["photo", *(f"channel{n}" for n in range(1, 40))], "40 tools")
         image = device.ask(call("photo", {}))["result"]["content"][0]
@@ -80,26 +83,65 @@ def deferred_call(image: Image, tool: str, arguments: dict[str, int]) -> None:
         # A call that would outlast the test is pending while another is served, until it is cancelled.
         device.send(call(tool, arguments | {"ms": 60_000}, "cancelled"))
         expect(text(device.ask(call("add", {"a": 1, "b": 2}))), "3", f"a call during {tool}")
-        device.send(b'{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":"cancelled"}}\n')
-        reply = device.ask(call(tool, arguments | {"ms": 50}, "short", META))
+        device.send(CANCEL)
+        reply = device.ask(call(tool, arguments | {"ms": 50}, "short"))
         expect((reply["id"], text(reply)), ("short", "done"), f"the deferred reply of {tool}")
 
 
+def cancelling_ends_a_pulse() -> None:
+    read = call("gpio_read", {"pin": 1})
+    with Device(build.board()) as device:
+        expect(text(device.ask(call("pulse", {"pin": 1, "ms": 60_000}, "cancelled") + read)), "high", "a pulse")
+        expect(device.ask(call("gpio_write", {"pin": 1, "high": False}))["result"]["isError"], True, "a busy pin")
+        expect(text(device.ask(CANCEL + read)), "low", "a cancelled pulse")
+
+
+def a_full_table_refuses_the_next_call() -> None:
+    with Device(build.board()) as device:
+        device.send(b"".join(call("pulse", {"pin": pin, "ms": 60_000}, pin) for pin in range(3)))
+        expect(device.ask(call("pulse", {"pin": 0, "ms": 10}, "more"))["id"], "more", "the first reply")
+    with Device(build.embassy()) as device:
+        reply = device.ask(b"".join(call("wait", {"ms": 60_000}, n) for n in range(5)))
+        expect((reply["id"], reply["error"]["code"]), (4, -32603), "a fifth wait")
+
+
+def timers_lose_no_input() -> None:
+    """Each wait that ends drops the `select`'s read, in the middle of a request that trickles in."""
+    with Device(build.embassy()) as device:
+        device.send(b"".join(call("wait", {"ms": 50 * n}, n) for n in range(1, 5)))
+        for byte in call("echo", {"text": "0123456789" * 10}, 0):
+            device.send(bytes([byte]))
+            time.sleep(0.001)
+        replies = {reply["id"]: text(reply) for reply in (device.receive() for _ in range(5))}
+        expect(replies, {0: "0123456789" * 10} | dict.fromkeys(range(1, 5), "done"), "replies among timers")
+
+
+def legacy_client_hears_of_changes(image: Image, uri: str, cause: bytes) -> None:
+    """The change comes while the line is idle."""
+    subscribe = {"jsonrpc": "2.0", "id": 1, "method": "resources/subscribe", "params": {"uri": uri}}
+    with Device(image) as device:
+        device.ask(INITIALIZE)
+        expect(device.ask(json.dumps(subscribe).encode() + b"\n").get("result"), {}, f"subscribing to {uri}")
+        notice = device.ask(cause)
+        expect((notice.get("method"), notice.get("params")), ("notifications/resources/updated", {"uri": uri}), uri)
+
+
 def devices() -> None:
-    for image in build.examples():
-        burst_loses_nothing(image)
-    # QEMU has no way to raise an error in the UART of the MPS2.
-    for image in (build.minimal(), build.board(), build.riscv()):
-        line_error_costs_one_line(image)
-    large_replies_arrive_whole()
-    led_drives_its_pin()
-    another_task_runs_during_a_tool()
-    deferred_call(build.board(), "pulse", {"pin": 0})
-    deferred_call(build.embassy(), "wait", {})
-
-
-def defmt() -> None:
-    image = build.build(build.MICROBIT, "minimal", "--features=defmt")
-    build.cargo(build.DECODER, "build", "--quiet", "--locked")
-    log, uart = build.TARGET / "defmt.log", build.TARGET / "defmt.uart"
-    raise NotImplementedError
+    minimal, board, embassy, riscv = build.examples()
+    checks: list[Callable[[], None]] = [
+        *(partial(burst_loses_nothing, image) for image in build.examples()),
+        # QEMU has no way to raise an error in the UART of the MPS2.
+        *(partial(line_error_costs_one_line, image) for image in (minimal, board, riscv)),
+        partial(large_replies_arrive_whole, build.build(build.TEST_IMAGES, "large")),
+        led_drives_its_pin,
+        another_task_runs_during_a_tool,
+        partial(deferred_call, board, "pulse", {"pin": 0}),
+        partial(deferred_call, embassy, "wait", {}),
+        cancelling_ends_a_pulse,
+        a_full_table_refuses_the_next_call,
+        timers_lose_no_input,
+        partial(legacy_client_hears_of_changes, board, "gpio://pins", call("pulse", {"pin": 2, "ms": 60_000}, meta={})),
+        partial(legacy_client_hears_of_changes, embassy, "clock://uptime", b""),
+    ]
+    for check in checks:
+        check()

@@ -2,20 +2,17 @@
 
 import json
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from . import Failed, build, expect, require
-from .device import META, Device, call, frame, text
+from .device import INITIALIZE, META, Device, call, frame, text
 
 KIB = 1024
 RAM_START = 0x2000_0000
 INTERRUPT_STACK = 64
 """An interrupt at the deepest moment: 36 bytes that the core saves, and the handler's own."""
 
-INITIALIZE = (
-    b'{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25",'
-    b'"capabilities":{},"clientInfo":{"name":"test","version":"1"}}}\n'
-)
 # Each gets one reply, and none starts the LED's timer, so no interrupt comes while it is served.
 WORKLOAD = [
     frame("server/discover", {}),
@@ -193,13 +190,24 @@ def growth() -> list[Row]:
     ]
 
 
-def report(rows: list[Row]) -> None:
-    print(*rows, sep="\n", flush=True)
-    over = [row.name.strip() for row in rows if row.over]
+def others() -> list[Row]:
+    return [Row(f"For comparison, the flash of `{image.name}`", image.flash) for image in build.examples()[1:]]
+
+
+GROUPS = {"flash": flash, "ram": ram, "instructions": instructions, "growth": growth, "others": others}
+
+
+def check(*groups: Callable[[], list[Row]]) -> None:
+    print(f"| {'`minimal` on thumbv6m':<58} | Measured | At most |\n| {'-' * 58} | -------: | ------: |")
+    over = []
+    for group in groups:
+        rows = group()
+        print(*rows, sep="\n", flush=True)
+        over += [row.name.strip() for row in rows if row.over]
     require(not over, f"over budget: {'; '.join(over)}")
 
 
 def no_panics() -> None:
-    for flags in [(), ("--no-default-features",)]:
-        build.build(build.MICROBIT, "minimal", "--features=forbid-panics", *flags)
+    for binary, *flags in [["minimal"], ["minimal", "--no-default-features"], ["board"]]:
+        build.build(build.MICROBIT, binary, "--features=forbid-panics", *flags)
     panic_check_can_fail()

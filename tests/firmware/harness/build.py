@@ -26,13 +26,15 @@ TARGET = ROOT / "target/firmware"
 
 @dataclass(frozen=True)
 class Image:
+    name: str
     path: Path
     runner: tuple[str, ...]
     """The package's own runner, so that the tests boot what `cargo run` boots."""
+    sources: tuple[str, ...]
+    """The files of this repository that the compiler read."""
 
-    @property
-    def command(self) -> list[str]:
-        return [*self.runner, str(self.path)]
+    def command(self, serial: str = "stdio") -> list[str]:
+        return [*(serial if word == "stdio" else word for word in self.runner), str(self.path)]
 
     @functools.cached_property
     def symbols(self) -> dict[str, int]:
@@ -54,9 +56,9 @@ def toml(path: Path) -> dict[str, Any]:
 
 def cargo(package: Path, *arguments: str) -> None:
     # Flags from the environment would replace the package's own, and change the figures.
-    overrides = ("RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS", "CARGO_PROFILE_", "CARGO_BUILD_RUSTFLAGS", "CARGO_BUILD_TARGET")
+    overrides = ("RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS", "CARGO_PROFILE_", "CARGO_BUILD_RUSTFLAGS", "CARGO_BUILD_TARGET", "DEFMT_LOG")
     env = {name: value for name, value in os.environ.items() if not name.startswith(overrides)}
-    env |= {"CARGO_TARGET_DIR": str(TARGET), "DEFMT_LOG": "debug"}
+    env |= {"CARGO_TARGET_DIR": str(TARGET)}
     done = subprocess.run(["cargo", *arguments], cwd=package, env=env, capture_output=True, text=True, check=False)
     require(done.returncode == 0, f"cargo {shlex.join(arguments)} in {package}:\n{done.stdout}{done.stderr}")
 
@@ -67,10 +69,12 @@ def build(package: Path, binary: str, *flags: str) -> Image:
     config = toml(package / ".cargo/config.toml")
     target = config["build"]["target"]
     # A build with other features would overwrite it.
-    kept = TARGET / "images" / "".join([binary, *flags])
+    kept = TARGET / "images" / "".join([binary, *flags]).replace("/", "-")
     kept.parent.mkdir(exist_ok=True)
-    shutil.copy(TARGET / target / "release" / binary, kept)
-    return Image(kept, tuple(shlex.split(config["target"][target]["runner"])))
+    built = TARGET / target / "release" / binary
+    shutil.copy(built, kept)
+    sources = built.with_suffix(".d").read_text().split()[1:]
+    return Image(binary, kept, tuple(shlex.split(config["target"][target]["runner"])), tuple(sources))
 
 
 def minimal() -> Image:

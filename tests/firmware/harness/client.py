@@ -1,4 +1,4 @@
-"""The official Python client, with QEMU as its stdio server."""
+"""The official Python client, on each image."""
 
 import asyncio
 from typing import Any
@@ -6,14 +6,11 @@ from typing import Any
 from mcp import Client, StdioServerParameters
 from mcp.types import TextContent, TextResourceContents
 
-from . import build, expect, require
+from . import Failed, build, expect, in_parallel, require
 from .build import Image
 from .device import TIMEOUT
 
-
-def connect(image: Image, mode: str) -> Client:
-    command, *args = image.command
-    return Client(StdioServerParameters(command=command, args=args), mode=mode, read_timeout_seconds=TIMEOUT)
+MODES = {"2026-07-28": "auto", "2025-11-25": "legacy"}
 
 
 async def text(client: Client, tool: str, *, fails: bool = False, **arguments: Any) -> str:
@@ -28,6 +25,13 @@ async def resource(client: Client, uri: str) -> str:
     content = (await client.read_resource(uri, cache_mode="bypass")).contents[0]
     assert isinstance(content, TextResourceContents)
     return content.text
+
+
+async def announces(client: Client, uri: str, tool: str, **arguments: Any) -> None:
+    async with client.listen(resource_subscriptions=[uri]) as events:
+        await text(client, tool, **arguments)
+        event = await asyncio.wait_for(anext(aiter(events)), TIMEOUT)
+        expect(getattr(event, "uri", event), uri, "the changed resource")
 
 
 async def minimal(client: Client) -> None:
@@ -45,32 +49,33 @@ async def board(client: Client) -> None:
     result = await client.call_tool("set_led_level", {"level": 0.333})
     expect(result.structured_content, {"percent": 33, "level": 0.33}, "a structured result")
     expect(await text(client, "pulse", pin=0, ms=20), "done", "pulse")
+    if client.protocol_version == "2026-07-28":
+        await announces(client, "gpio://pins", "gpio_write", pin=0, high=True)
 
 
 async def embassy(client: Client) -> None:
     expect(await text(client, "wait", ms=20), "done", "wait")
-    require(int(await resource(client, "clock://uptime")) >= 0, "the uptime")
+    if client.protocol_version == "2026-07-28":
+        await announces(client, "clock://uptime", "wait", ms=1)
+        require(int(await resource(client, "clock://uptime")) >= 1, "a second was announced before it had passed")
 
 
-async def announces(image: Image, uri: str, tool: str, **arguments: Any) -> None:
-    async with connect(image, "auto") as client, client.listen(resource_subscriptions=[uri]) as events:
-        await text(client, tool, **arguments)
-        event = await asyncio.wait_for(anext(aiter(events)), TIMEOUT)
-        expect(getattr(event, "uri", event), uri, "the changed resource")
-
-
-async def session() -> None:
-    for mode, revision in [("auto", "2026-07-28"), ("legacy", "2025-11-25")]:
-        for image, checks in zip(build.examples(), [minimal, board, embassy, None], strict=True):
-            async with connect(image, mode) as client:
-                expect(client.protocol_version, revision, "the revision")
-                expect(await text(client, "echo", text='"é"\n😀'), '"é"\n😀', "echo")
-                expect(await text(client, "add", a=2**31 - 1, b=1), str(2**31), "add")
-                if checks:
-                    await checks(client)
-    await announces(build.board(), "gpio://pins", "gpio_write", pin=1, high=True)
-    await announces(build.embassy(), "clock://uptime", "wait", ms=1)
+async def session(command: list[str], revision: str, image: str) -> None:
+    server = StdioServerParameters(command=command[0], args=command[1:])
+    try:
+        async with Client(server, mode=MODES[revision], read_timeout_seconds=TIMEOUT) as client:
+            expect(client.protocol_version, revision, "the revision")
+            expect(await text(client, "echo", text='"é"\n😀'), '"é"\n😀', "echo")
+            expect(await text(client, "add", a=2**31 - 1, b=1), str(2**31), "add")
+            if own_tools := {"minimal": minimal, "board": board, "embassy-mps2": embassy}.get(image):
+                await own_tools(client)
+    except ExceptionGroup as group:
+        raise Failed(f"the Python client, at {revision}, on {image}: {group!r}") from group
 
 
 def check() -> None:
-    asyncio.run(session())
+    def drive(image: Image) -> None:
+        for revision in MODES:
+            asyncio.run(session(image.command(), revision, image.name))
+
+    in_parallel(drive, build.examples())

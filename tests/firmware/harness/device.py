@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,6 +19,10 @@ Json = dict[str, Any]
 TIMEOUT = 30
 PAINT = b"\xcc"
 META = {"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}}
+INITIALIZE = (
+    b'{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25",'
+    b'"capabilities":{},"clientInfo":{"name":"test","version":"1"}}}\n'
+)
 
 
 def frame(method: str, params: Json, request_id: object = 1, meta: Json = META) -> bytes:
@@ -35,16 +40,26 @@ def text(reply: Json) -> str:
 
 
 class Device:
-    def __init__(self, image: Image, *options: str, paint: bool = False) -> None:
+    def __init__(self, image: Image, *options: str, paint: bool = False, log: Path | None = None) -> None:
+        """`log` takes what the image writes through semihosting."""
         self.image = image
         self.folder = tempfile.TemporaryDirectory()
         self.scratch = Path(self.folder.name)
-        command = [*image.command, *options, "-qmp", f"unix:{self.scratch}/qmp,server=on,wait=off"]
+        self.uart, theirs = socket.socketpair()
+        command = [*image.command("chardev:serial0" if log else "stdio"), *options]
+        command += ["-qmp", f"unix:{self.scratch}/qmp,server=on,wait=off"]
         if paint:
             # Painted from outside before reset, so the image that is measured is the one shipped.
             (self.scratch / "paint").write_bytes(PAINT * len(self.stack))
             command += ["-device", f"loader,file={self.scratch}/paint,addr={self.stack.start},force-raw=on"]
-        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        with theirs:
+            if log:
+                # Semihosting takes QEMU's stdout.
+                command += ["-semihosting", "-chardev", "socket,id=serial0,fd=0"]
+                with log.open("wb") as file:
+                    self.process = subprocess.Popen(command, stdin=theirs, stdout=file)
+            else:
+                self.process = subprocess.Popen(command, stdin=theirs, stdout=theirs)
         self.lines: queue.Queue[bytes] = queue.Queue()
         threading.Thread(target=self._read, daemon=True).start()
 
@@ -54,23 +69,23 @@ class Device:
     def __exit__(self, *_: object) -> None:
         self.process.kill()
         self.process.wait()
+        self.uart.close()
         self.folder.cleanup()
 
     def _read(self) -> None:
-        for line in self.process.stdout or []:
-            if line.strip():
-                self.lines.put(line)
+        with suppress(ConnectionResetError), self.uart.makefile("rb") as stream:
+            for line in stream:
+                if line.strip():
+                    self.lines.put(line)
 
     def send(self, data: bytes) -> None:
-        assert self.process.stdin
-        self.process.stdin.write(data)
-        self.process.stdin.flush()
+        self.uart.sendall(data)
 
     def receive(self) -> Json:
         try:
             message: Json = json.loads(self.lines.get(timeout=TIMEOUT))
         except queue.Empty:
-            raise Failed(f"{self.image.path.name} sent nothing for {TIMEOUT} s") from None
+            raise Failed(f"{self.image.name} sent nothing for {TIMEOUT} s") from None
         return message
 
     def ask(self, data: bytes) -> Json:
