@@ -21,7 +21,15 @@ def install() -> str:
     if not modules.is_symlink():
         modules.symlink_to("../interop/node_modules")
     # In the workspace's own target folder, which the other tests have usually filled.
-    command = ["cargo", "build", "--quiet", "--locked", "-p", "picomcp-stdio", "--message-format=json-render-diagnostics"]
+    command = [
+        "cargo",
+        "build",
+        "--quiet",
+        "--locked",
+        "-p",
+        "picomcp-stdio",
+        "--message-format=json-render-diagnostics",
+    ]
     done = subprocess.run(command, cwd=build.ROOT, stdout=subprocess.PIPE, check=False)
     expect(done.returncode, 0, "building picomcp")
     return next(path for line in done.stdout.splitlines() if (path := json.loads(line).get("executable")))

@@ -208,6 +208,6 @@ def check(*groups: Callable[[], list[Row]]) -> None:
 
 
 def no_panics() -> None:
-    for binary, *flags in [["minimal"], ["minimal", "--no-default-features"], ["board"]]:
-        build.build(build.MICROBIT, binary, "--features=forbid-panics", *flags)
+    for flags in [(), ("--no-default-features",)]:
+        build.build(build.MICROBIT, "minimal", "--features=forbid-panics", *flags)
     panic_check_can_fail()

@@ -21,6 +21,7 @@ EMBASSY = ROOT / "core/examples/firmware/embassy"
 RISCV = ROOT / "core/examples/firmware/riscv"
 TEST_IMAGES = ROOT / "tests/firmware/images"
 DECODER = ROOT / "tests/firmware/defmt-decode"
+PACKAGES = [MICROBIT, EMBASSY, RISCV, TEST_IMAGES, DECODER]
 TARGET = ROOT / "target/firmware"
 
 
@@ -56,7 +57,14 @@ def toml(path: Path) -> dict[str, Any]:
 
 def cargo(package: Path, *arguments: str) -> None:
     # Flags from the environment would replace the package's own, and change the figures.
-    overrides = ("RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS", "CARGO_PROFILE_", "CARGO_BUILD_RUSTFLAGS", "CARGO_BUILD_TARGET", "DEFMT_LOG")
+    overrides = (
+        "RUSTFLAGS",
+        "CARGO_ENCODED_RUSTFLAGS",
+        "CARGO_PROFILE_",
+        "CARGO_BUILD_RUSTFLAGS",
+        "CARGO_BUILD_TARGET",
+        "DEFMT_LOG",
+    )
     env = {name: value for name, value in os.environ.items() if not name.startswith(overrides)}
     env |= {"CARGO_TARGET_DIR": str(TARGET)}
     done = subprocess.run(["cargo", *arguments], cwd=package, env=env, capture_output=True, text=True, check=False)
@@ -114,7 +122,12 @@ def extended_minimal(name: str, items: str, variants: str, arms: str, *flags: st
 
 
 def lint() -> None:
-    for package in [MICROBIT, EMBASSY, RISCV, TEST_IMAGES, DECODER]:
+    for package in PACKAGES:
         cargo(package, "fmt", "--check")
         cargo(package, "clippy", "--quiet", "--locked", "--all-features", "--", "-D", "warnings")
     cargo(MICROBIT, "clippy", "--quiet", "--locked", "--no-default-features", "--", "-D", "warnings")
+
+
+def relock() -> None:
+    for package in PACKAGES:
+        cargo(package, "update", "--quiet", "--workspace")

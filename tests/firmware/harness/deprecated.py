@@ -67,7 +67,9 @@ def check() -> None:
     for feature in FEATURES:
         flag = f"--features=picomcp/deprecated-{feature.name}"
         unused = build.build(build.MICROBIT, "minimal", flag)
-        used = build.extended_minimal(feature.name, "", "/// Uses it.\nUse,\n", f"Board::Use => {feature.handler},\n", flag)
+        used = build.extended_minimal(
+            feature.name, "", "/// Uses it.\nUse,\n", f"Board::Use => {feature.handler},\n", flag
+        )
         print(f"| `deprecated-{feature.name}` | {unused.flash - base:,} | {used.flash - base:,} |", flush=True)
         with Device(used) as device:
             sent = device.ask(call("use", {}, meta=ABLE))
