@@ -11,3 +11,16 @@ pub fn test_data(name: &str) -> PathBuf {
         .expect("set PICOMCP_TEST_DATA to the absolute path of the test data folder");
     PathBuf::from(folder).join(name)
 }
+
+#[cfg(doctest)]
+mod manual {
+    #[cfg(feature = "deprecated")]
+    #[doc = include_str!("../../docs/deprecation.md")]
+    mod deprecation {}
+
+    #[doc = include_str!("../../docs/protocol.md")]
+    mod protocol {}
+
+    #[doc = include_str!("../../docs/tools.md")]
+    mod tools {}
+}
