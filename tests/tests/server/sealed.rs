@@ -18,6 +18,7 @@ const TWINS: Server = ASKING
     .resources(&[Resource::new("a://1", "p"), Resource::new("a://2", "p")]);
 
 /// A server, as if in a process of its own, that seals `step "1"` and answers with what it opens.
+#[expect(clippy::result_large_err)]
 fn process(key: &'static [u8; 32], now: u64) -> Rig {
     let mut seal = Seal::new(key).lifetime(60);
     let mut step = move |request: Request<'_>| match seal.open(&request, now)? {

@@ -267,9 +267,10 @@ fn a_catalogue_may_be_built_and_changed_at_run_time() {
 
 #[test]
 fn a_schema_of_any_depth_is_listed_whole_or_refused() {
-    let mut schema = &*leak(Schema::object(&[]));
+    const FLAT: Schema = Schema::object(&[Property::required("leaf", &Schema::boolean())]);
+    let mut schema = &FLAT;
     let mut listed = Vec::new();
-    for depth in 0..40 {
+    for depth in 0..13 {
         let tools = leak([picomcp::Tool::new("deep", schema)]);
         let outcome = Rig::new(SERVER.tools(tools)).ask("tools/list", json!({}));
         listed.push(outcome.get("tools").is_some());
@@ -279,5 +280,5 @@ fn a_schema_of_any_depth_is_listed_whole_or_refused() {
         }
         schema = leak(Schema::object(leak([Property::required("n", schema)])));
     }
-    assert!(listed[3] && !listed[39]);
+    assert_eq!(listed.iter().position(|listed| !listed), Some(10));
 }
