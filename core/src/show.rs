@@ -38,6 +38,8 @@ macro_rules! show {
 show!([] Encoder<'_>, "Encoder");
 show!([] Writer<'_>, "Writer");
 show!([] Lines<'_>, "Lines");
+#[cfg(feature = "http")]
+show!([] crate::http::Http<'_>, "Http");
 show!(['b, T: Transport<'b>] Engine<'b, T>, "Engine");
 show!([const CHANGES: usize, const WAITERS: usize] Hub<CHANGES, WAITERS>, "Hub");
 show!([const CALLS: usize, const ID: usize] Calls<'_, CALLS, ID>, "Calls");

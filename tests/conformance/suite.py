@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 
 from fixture import HERE, server
 
@@ -23,9 +24,19 @@ def required(revision: str) -> list[str]:
 def run(name: str, url: str, expected: str, scenarios: list[str], least: int, *selection: str) -> bool:
     """A scenario passes if it has a check that succeeded, and none that failed or warned."""
     folder = RESULTS / re.sub(r"\W+", "-", name)
-    command = [HERE / "node_modules/.bin/conformance", "server", "--url", url, *selection, "--output-dir", folder]
+    command: list[str | Path] = [
+        HERE / "node_modules/.bin/conformance",
+        "server",
+        "--url",
+        url,
+        *selection,
+        "--output-dir",
+        folder,
+    ]
     command += ["--expected-failures", HERE / f"expected/{expected}.yml"]
-    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=300, check=False)
+    done = subprocess.run(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=300, check=False
+    )
     statuses: dict[str, set[str]] = {}
     for path in folder.glob("*/checks.json"):
         scenario = re.sub(r"^server-|-\d{4}-\d\d-\d\dT.*", "", path.parent.name)
@@ -36,7 +47,9 @@ def run(name: str, url: str, expected: str, scenarios: list[str], least: int, *s
     is_ok = done.returncode == 0 and passed >= least
     if not is_ok:
         print(done.stdout)
-    print(f"{'ok  ' if is_ok else 'FAIL'} {name}: {passed} of {len(scenarios)}", *others, sep="\n       not: ", flush=True)
+    print(
+        f"{'ok  ' if is_ok else 'FAIL'} {name}: {passed} of {len(scenarios)}", *others, sep="\n       not: ", flush=True
+    )
     return is_ok
 
 
