@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from . import Failed, behaviour, bridge, budget, build, client, deprecated, logs, tutorial
+from . import Failed, behaviour, bridge, budget, build, client, deprecated, http, logs, tutorial
 
 Parts = dict[str, Callable[[], None]]
 
@@ -21,7 +21,7 @@ CHECKS: Parts = {
     "defmt": logs.check,
     "tutorial": tutorial.check,
 }
-ON_REQUEST: Parts = {"lint": build.lint, "relock": build.relock} | {name: partial(budget.check, rows) for name, rows in budget.GROUPS.items()}
+ON_REQUEST: Parts = {"http": http.check, "lint": build.lint, "relock": build.relock} | {name: partial(budget.check, rows) for name, rows in budget.GROUPS.items()}
 
 
 def main(names: list[str]) -> int:

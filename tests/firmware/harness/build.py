@@ -105,20 +105,25 @@ def examples() -> list[Image]:
     return [minimal(), board(), embassy(), riscv()]
 
 
-def extended_minimal(name: str, items: str, variants: str, arms: str, *flags: str) -> Image:
-    """Builds the source of `minimal` with more tools, in a copy of its package."""
+def on_microbit(name: str, source: str, *flags: str) -> Image:
+    """Builds `source` in a copy of the package of `minimal`."""
     package = TARGET / "extended"
     shutil.copytree(MICROBIT, package, dirs_exist_ok=True, ignore=shutil.ignore_patterns("target"))
     manifest = package / "Cargo.toml"
     manifest.write_text(manifest.read_text().replace('"../../.."', '"../../../core"'))
+    (package / f"src/bin/{name}.rs").write_text(source)
+    return build(package, name, *flags)
+
+
+def extended_minimal(name: str, items: str, variants: str, arms: str, *flags: str) -> Image:
+    """Builds the source of `minimal` with more tools."""
     source = (MICROBIT / "src/bin/minimal.rs").read_text()
     for anchor, addition in [("enum Board<'a> {\n", variants), ("match tool {\n", arms)]:
         require(source.count(anchor) == 1, f"minimal.rs must hold {anchor!r} once")
         source = source.replace(anchor, anchor + addition)
     if "Structured" in arms:
         source = source.replace("scratch: &mut []", "scratch: &mut [0; 64]")
-    (package / f"src/bin/{name}.rs").write_text(source + items)
-    return build(package, name, *flags)
+    return on_microbit(name, source + items, *flags)
 
 
 def lint() -> None:
