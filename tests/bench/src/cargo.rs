@@ -1,29 +1,79 @@
-//! Builds with flags of the benchmark's choosing, whatever it was itself built with.
+//! Builds the programs that are measured.
 
 use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-pub fn bench_dir() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
+const BENCH: &str = env!("CARGO_MANIFEST_DIR");
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+pub enum Flags {
+    Default,
+    Native,
+}
+
+impl Flags {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Default => "default",
+            Self::Native => "native",
+        }
+    }
 }
 
 pub fn repository() -> PathBuf {
-    bench_dir().ancestors().take(3).last().into_iter().collect()
+    Path::new(BENCH).ancestors().nth(2).into_iter().collect()
 }
 
-/// Builds `arguments` in release mode into `target`, and returns the folder of its programs.
-pub fn build(package: &Path, target: &Path, flags: &str, arguments: &[&str]) -> Result<PathBuf> {
+/// A program of this package.
+pub fn own_program(name: &str, flags: Flags) -> Result<PathBuf> {
+    let mut arguments = vec!["--bin", name];
+    if cfg!(not(feature = "rmcp")) {
+        arguments.push("--no-default-features");
+    }
+    if flags == Flags::Native {
+        arguments.extend(["--target-dir", "target/native"]);
+    }
+    build(Path::new(BENCH), &arguments, flags)
+}
+
+/// A program of the main workspace, where no arguments give `picomcp`.
+pub fn product(arguments: &[&str]) -> Result<PathBuf> {
+    build(&repository(), arguments, Flags::Default)
+}
+
+/// A debug build of the benchmark, which times nothing, makes debug builds.
+fn build(package: &Path, arguments: &[&str], flags: Flags) -> Result<PathBuf> {
     let mut cargo = Command::new(env!("CARGO"));
     cargo
         .current_dir(package)
-        .args(["build", "--release"])
-        .args(arguments)
-        .env("CARGO_TARGET_DIR", target)
-        .env("RUSTFLAGS", flags)
-        .env_remove("CARGO_ENCODED_RUSTFLAGS");
-    output(&mut cargo)?;
-    Ok(target.join("release"))
+        .args([
+            "build",
+            "--quiet",
+            "--message-format=json-render-diagnostics",
+        ])
+        .args(arguments);
+    if cfg!(not(debug_assertions)) {
+        let rustflags = match flags {
+            Flags::Default => "",
+            Flags::Native => "-Ctarget-cpu=native",
+        };
+        // This variable overrides every other source of flags.
+        cargo
+            .arg("--release")
+            .env("CARGO_ENCODED_RUSTFLAGS", rustflags);
+    }
+    let executable = |line| {
+        let message: Value = serde_json::from_str(line).ok()?;
+        message["executable"].as_str().map(PathBuf::from)
+    };
+    let messages = output(&mut cargo)?;
+    messages
+        .lines()
+        .find_map(executable)
+        .context("cargo built no program")
 }
 
 /// What a command that must succeed prints.

@@ -1,23 +1,20 @@
 //! A measurement beside its target.
 
-use serde::{Deserialize, Serialize};
 use std::fmt;
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub enum Target {
     AtLeast(f64),
     AtMost(f64),
 }
 
-#[derive(Serialize, Deserialize)]
 pub struct Figure {
-    pub name: String,
-    pub value: f64,
-    /// `None` for a ratio.
-    pub unit: Option<String>,
-    pub target: Target,
-    /// The measurements that the value comes from.
-    pub basis: String,
+    name: String,
+    value: f64,
+    is_bytes: bool,
+    target: Target,
+    /// The measurements that a ratio comes from.
+    basis: String,
 }
 
 impl Figure {
@@ -25,9 +22,16 @@ impl Figure {
         Self {
             name: name.into(),
             value,
-            unit: None,
+            is_bytes: false,
             target,
             basis,
+        }
+    }
+
+    pub fn bytes(name: &str, value: f64, limit: f64) -> Self {
+        Self {
+            is_bytes: true,
+            ..Self::ratio(name, value, Target::AtMost(limit), String::new())
         }
     }
 
@@ -39,35 +43,43 @@ impl Figure {
     }
 
     fn show(&self, value: f64) -> String {
-        match &self.unit {
-            Some(unit) => format!("{value:.0} {unit}"),
-            None if value < 20.0 => format!("{value:.2}×"),
-            None => format!("{value:.0}×"),
+        match value {
+            _ if self.is_bytes => format!("{:.0} KB", value / 1e3),
+            ..10.0 => format!("{value:.2}×"),
+            ..100.0 => format!("{value:.1}×"),
+            _ => format!("{value:.0}×"),
         }
     }
 
-    pub fn shown_value(&self) -> String {
-        self.show(self.value)
-    }
-
-    pub fn shown_target(&self) -> String {
-        match self.target {
+    fn cells(&self) -> [String; 3] {
+        let target = match self.target {
             Target::AtLeast(limit) => format!("≥ {}", self.show(limit)),
             Target::AtMost(limit) => format!("≤ {}", self.show(limit)),
-        }
+        };
+        let verdict = if self.is_met() { "met" } else { "MISSED" };
+        [self.show(self.value), target, verdict.into()]
     }
 }
 
 impl fmt::Display for Figure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [value, target, verdict] = self.cells();
         write!(
             f,
-            "{:<6} {:<58} {:>8} {:<10} {}",
-            if self.is_met() { "met" } else { "MISSED" },
-            self.name,
-            self.shown_value(),
-            self.shown_target(),
-            self.basis
+            "{verdict:<6} {:<58} {value:>8} {target:<10} {}",
+            self.name, self.basis
         )
     }
+}
+
+/// The figures as a Markdown table.
+pub fn table<'a>(figures: impl IntoIterator<Item = &'a Figure>) -> String {
+    let mut table = String::from(
+        "| Figure | Measured | Target | | From |\n| --- | ---: | ---: | --- | --- |\n",
+    );
+    for figure in figures {
+        let cells = figure.cells().join(" | ");
+        table += &format!("| {} | {cells} | {} |\n", figure.name, figure.basis);
+    }
+    table
 }

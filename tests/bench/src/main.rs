@@ -1,14 +1,23 @@
 //! Measures picomcp beside its peers. docs/performance.md gives the method.
 
 mod cargo;
+mod chart;
 mod figure;
+mod footprint;
+mod page;
 mod parse;
+mod piped;
 mod sample;
+mod scaling;
+mod stdio;
 
 use anyhow::{Result, ensure};
+use cargo::Flags;
 use clap::{Parser, ValueEnum};
-use parse::Flags;
+use figure::Figure;
+use parse::Race;
 use parse::workloads::Workload;
+use std::process::ExitCode;
 
 /// Measures picomcp beside its peers, and prints each figure beside its target.
 #[derive(Parser)]
@@ -18,6 +27,12 @@ struct Cli {
     /// Exit with an error if a target is missed
     #[arg(long)]
     check: bool,
+    /// Measure everything, and write the figures and the chart into docs/
+    #[arg(long, conflicts_with_all = ["sections", "flags"])]
+    write_docs: bool,
+    /// Time nothing: only check that all contestants give the same, right results
+    #[arg(long, exclusive = true)]
+    verify: bool,
     /// Parse under these compiler flags only
     #[arg(long)]
     flags: Option<Flags>,
@@ -31,33 +46,83 @@ struct Cli {
     race_here: Option<Flags>,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, Debug, ValueEnum)]
 enum Section {
     Parse,
+    Stdio,
+    Memory,
+    Scaling,
+    Size,
 }
 
-fn main() -> Result<()> {
-    let cli = Cli::parse();
-    if let Some(flags) = cli.race_here {
-        println!("{}", serde_json::to_string(&parse::race_here(flags)?)?);
-        return Ok(());
-    }
-    if let Some(workload) = cli.profile {
-        println!("parsed {} frames", parse::repeat(workload, cli.times)?);
-        return Ok(());
-    }
-    let mut races = Vec::new();
-    for &flags in Flags::value_variants() {
-        if cli.flags.is_none_or(|only| only == flags) {
-            races.extend(parse::race(flags)?);
+fn main() -> ExitCode {
+    match run(&Cli::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
         }
     }
-    println!("{}", parse::table(&races));
-    let figures: Vec<_> = races.iter().flat_map(parse::Race::figures).collect();
-    figures.iter().for_each(|figure| println!("{figure}"));
+}
+
+fn run(cli: &Cli) -> Result<()> {
+    if cli.verify {
+        parse::verify()?;
+        stdio::verify()?;
+        scaling::verify()?;
+        println!("all contestants agree");
+        return Ok(());
+    }
     ensure!(
-        !cli.check || figures.iter().all(figure::Figure::is_met),
-        "a target was missed"
+        cfg!(not(debug_assertions)),
+        "measure with `cargo run --release`"
     );
+    if let Some(flags) = cli.race_here {
+        println!("{}", serde_json::to_string(&parse::race_here(flags)?)?);
+    } else if let Some(workload) = cli.profile {
+        println!("parsed {} frames", parse::repeat(workload, cli.times)?);
+    } else {
+        report(cli)?;
+    }
+    Ok(())
+}
+
+fn report(cli: &Cli) -> Result<()> {
+    ensure!(
+        cfg!(feature = "rmcp") || !(cli.check || cli.write_docs),
+        "some targets need the feature `rmcp`"
+    );
+    let chosen = match cli.sections.as_slice() {
+        [] => Section::value_variants(),
+        chosen => chosen,
+    };
+    let (mut races, mut sections) = (Vec::new(), Vec::new());
+    for &section in chosen {
+        let figures = match section {
+            Section::Parse => {
+                for &flags in Flags::value_variants() {
+                    if cli.flags.is_none_or(|only| only == flags) {
+                        races.extend(parse::race(flags)?);
+                    }
+                }
+                println!("{}", parse::table(&races));
+                races.iter().flat_map(Race::figures).collect()
+            }
+            Section::Stdio => stdio::measure()?,
+            Section::Memory => footprint::memory()?,
+            Section::Scaling => scaling::measure()?,
+            Section::Size => footprint::sizes()?,
+        };
+        figures
+            .iter()
+            .for_each(|figure: &Figure| println!("{figure}"));
+        sections.push((section, figures));
+    }
+    if cli.write_docs {
+        page::refresh(&races, &sections)?;
+    }
+    let figures = sections.iter().flat_map(|(_, figures)| figures);
+    let missed = figures.filter(|figure| !figure.is_met()).count();
+    ensure!(!cli.check || missed == 0, "targets missed: {missed}");
     Ok(())
 }

@@ -6,7 +6,7 @@ mod peers;
 mod sdk;
 pub mod workloads;
 
-use crate::cargo;
+use crate::cargo::{self, Flags};
 use crate::figure::{Figure, Target};
 use crate::sample::{self, Job};
 use anyhow::{Result, ensure};
@@ -19,7 +19,7 @@ use std::time::Duration;
 use workloads::Workload;
 
 pub const OURS: &str = "picomcp";
-const RMCP: &str = "rmcp";
+pub const RMCP: &str = "rmcp";
 const ROUNDS: usize = 100;
 
 /// What a contestant found in a request.
@@ -150,21 +150,6 @@ pub fn repeat(workload: Workload, times: usize) -> Result<usize> {
     Ok(times * batch.frames.len())
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, ValueEnum)]
-pub enum Flags {
-    Default,
-    Native,
-}
-
-impl Flags {
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::Default => "default",
-            Self::Native => "native",
-        }
-    }
-}
-
 /// Nanoseconds a frame for each library, with picomcp first.
 #[derive(Serialize, Deserialize)]
 pub struct Race {
@@ -203,17 +188,8 @@ pub fn race_here(flags: Flags) -> Result<Vec<Race>> {
 
 /// Builds the benchmark with `flags`, and has that build race.
 pub fn race(flags: Flags) -> Result<Vec<Race>> {
-    let (folder, rustflags) = match flags {
-        Flags::Default => ("target", ""),
-        Flags::Native => ("target/native", "-Ctarget-cpu=native"),
-    };
-    let mut arguments = vec!["--bin", "picomcp-bench"];
-    if cfg!(not(feature = "rmcp")) {
-        arguments.push("--no-default-features");
-    }
-    let bench = cargo::bench_dir();
-    let programs = cargo::build(bench, &bench.join(folder), rustflags, &arguments)?;
-    let mut racer = Command::new(programs.join("picomcp-bench"));
+    let program = cargo::own_program("picomcp-bench", flags)?;
+    let mut racer = Command::new(program);
     let races = cargo::output(racer.args(["--race-here", flags.title()]))?;
     Ok(serde_json::from_str(&races)?)
 }

@@ -1,0 +1,68 @@
+//! Resident memory, and the size of programs.
+
+use crate::cargo;
+use crate::figure::Figure;
+use crate::parse::workloads;
+use crate::piped::{Calls, Piped};
+use crate::stdio::BURST;
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+use std::fs;
+
+const REQUESTS: usize = 1_000_000;
+const LONG_LINE_MEGABYTES: usize = 1000;
+const FRAME_LIMIT: usize = 4 << 20;
+
+pub fn memory() -> Result<Vec<Figure>> {
+    let mut server = Piped::start(
+        cargo::product(&[])?,
+        &["--max-frame", &FRAME_LIMIT.to_string()],
+    )?;
+    let calls = Calls::new(BURST);
+    for _ in 0..REQUESTS / BURST {
+        server.burst(&calls)?;
+        server.check(&calls)?;
+    }
+    let serving = server.peak_memory()?;
+
+    let frame = workloads::call(42, "echo", r#"{"text":"…"}"#) + "\n";
+    let (head, tail) = frame.split_once('…').context("no place for the text")?;
+    let megabyte = vec![b'x'; 1_000_000];
+    server.send(head.as_bytes())?;
+    (0..LONG_LINE_MEGABYTES).try_for_each(|_| server.send(&megabyte))?;
+    server.send(tail.as_bytes())?;
+    server.receive(1)?;
+    let reply: Value = serde_json::from_slice(server.replies())?;
+    ensure!(
+        reply["id"] == 42 && reply["error"].is_object(),
+        "the long line got {reply}"
+    );
+    let growth = server.peak_memory()? - serving;
+
+    Ok(vec![
+        Figure::bytes("Resident memory through a million calls", serving, 3e6),
+        Figure::bytes("What a 1 GB line adds to that", growth, FRAME_LIMIT as f64),
+    ])
+}
+
+pub fn sizes() -> Result<Vec<Figure>> {
+    // The whole binary comes last, so that it is the one left in target/release.
+    let programs: [(_, &[_], _); 3] = [
+        (
+            "The stdio example, stripped",
+            &["--example", "greeter"],
+            450e3,
+        ),
+        (
+            "picomcp without default features, stripped",
+            &["--no-default-features"],
+            800e3,
+        ),
+        ("picomcp, stripped", &[], 1200e3),
+    ];
+    let size = |(name, arguments, limit)| {
+        let bytes = fs::metadata(cargo::product(arguments)?)?.len();
+        Ok(Figure::bytes(name, bytes as f64, limit))
+    };
+    programs.into_iter().map(size).collect()
+}
