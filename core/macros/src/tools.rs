@@ -93,7 +93,8 @@ pub fn expand(item: &DeriveInput) -> Result<TokenStream> {
 
                 const LIST: &'static [::picomcp::Tool<'static>] = __LIST;
 
-                #[inline]
+                #[cfg_attr(target_pointer_width = "64", inline)]
+                #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
                 fn parse<'__request>(
                     __name: &str,
                     __arguments: ::picomcp::json::Value<'__request>,
@@ -178,7 +179,7 @@ fn entry(set: &Ident, shared: &Serde, index: usize, variant: &Variant) -> Result
         },
         tools: quote!(&[#tool]),
         parse: quote! {
-            if __name == const { #tool.name() } {
+            if ::picomcp::schema::derived::is_named(__name, const { #tool.name() }) {
                 return ::core::option::Option::Some(#call);
             }
         },
@@ -315,7 +316,7 @@ fn last_segment(ty: &Type) -> Option<&PathSegment> {
 }
 
 fn deserialize(value: &Ident, ty: &Type) -> TokenStream {
-    quote_spanned!(ty.span()=> #value.deserialize().ok()?)
+    quote_spanned!(ty.span()=> ::picomcp::schema::derived::read(&#value)?)
 }
 
 fn schema_of(ty: &Type, constant: TokenStream) -> TokenStream {

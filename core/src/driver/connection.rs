@@ -54,29 +54,25 @@ macro_rules! connection {
             ///
             /// Lists, handshakes, refusals and notifications are written here, and give `None`.
             pub $($async)? fn next<'a>(&'a mut self, server: &'a Server<'a>) -> Result<Option<Event<'a, Io>>, Error> {
-                let Turn { action, request, port } = self.engine.step(server);
+                let mut action = Ok(Action::Call);
+                let mut turn = self.engine.step(server, &mut action);
                 let io = &mut self.io;
                 Ok(Some(match action {
-                    Action::Send(builtin) => {
-                        builtin.log();
-                        let frame = Frame { request: &request, members: &builtin };
-                        return transmit(io, port.outlet, frame, Some(port.debt))$($await)*.map(|()| None);
-                    }
-                    Action::Call => Event::Call(Reply::new(io, request, port)),
-                    Action::Read => Event::Read(Reply::new(io, request, port)),
-                    Action::ListResources => Event::ListResources(Reply::new(io, request, port)),
-                    Action::Prompt => Event::Prompt(Reply::new(io, request, port)),
-                    Action::Complete => Event::Complete(Reply::new(io, request, port)),
-                    Action::Cancelled(ticket) => Event::Cancelled(ticket),
-                    Action::Deprecated(feature) => Event::Deprecated(feature),
+                    Err(builtin) => return conclude(io, &mut turn, &builtin)$($await)*.map(|()| None),
+                    Ok(Action::Call) => Event::Call(Reply::new(io, turn)),
+                    Ok(Action::Read) => Event::Read(Reply::new(io, turn)),
+                    Ok(Action::ListResources) => Event::ListResources(Reply::new(io, turn)),
+                    Ok(Action::Prompt) => Event::Prompt(Reply::new(io, turn)),
+                    Ok(Action::Complete) => Event::Complete(Reply::new(io, turn)),
+                    Ok(Action::Cancelled(ticket)) => Event::Cancelled(ticket),
+                    Ok(Action::Deprecated(feature)) => Event::Deprecated(feature),
                 }))
             }
 
             /// The reply to a [deferred](Reply::defer) call, or `None` if it is answered or
             /// cancelled. Dropping that reply unsent leaves the call deferred.
             pub fn resume<'a>(&'a mut self, server: &'a Server<'a>, ticket: Ticket) -> Option<Reply<'a, kind::Call, Io>> {
-                let Turn { request, port, .. } = self.engine.resume(server, ticket)?;
-                Some(Reply::new(&mut self.io, request, port))
+                Some(Reply::new(&mut self.io, self.engine.resume(server, ticket)?))
             }
 
             /// Sends all that is due, announcements included, and flushes the stream.
@@ -84,10 +80,8 @@ macro_rules! connection {
                 self.engine.collect_changes();
                 loop {
                     let is_last = !self.engine.has_duty();
-                    if let Turn { action: Action::Send(builtin), request, port } = self.engine.duty(server) {
-                        let frame = Frame { request: &request, members: &builtin };
-                        transmit(&mut self.io, port.outlet, frame, Some(port.debt))$($await)*?;
-                    }
+                    let (builtin, mut turn) = self.engine.duty(server);
+                    conclude(&mut self.io, &mut turn, &builtin)$($await)*?;
                     if is_last {
                         return Ok(());
                     }
@@ -105,6 +99,7 @@ macro_rules! connection {
         impl<'b, Io: Read + Write, T: Transport<'b>> Connection<'b, Io, T> {
             /// Serves the tools of `S` until the input ends. For anything more, loop over
             /// [`wait`](Self::wait) and [`next`](Self::next), and then [`close`](Self::close).
+            #[inline(never)] // Inlined, its variables would lie beyond the caller's buffers.
             pub $($async)? fn serve<S: Tools>(
                 &mut self,
                 server: &Server<'_>,
@@ -114,11 +109,15 @@ macro_rules! connection {
                     if !self.wait()$($await)*? && !self.engine.begin_closing() {
                         return Ok(());
                     }
-                    if let Some(Event::Call(reply)) = self.next(server)$($await)*? {
-                        match reply.request.parse::<S>() {
+                    let mut action = Ok(Action::Call);
+                    let mut reply = Reply::new(&mut self.io, self.engine.step(server, &mut action));
+                    match &action {
+                        Err(builtin) => conclude(reply.io, &mut reply.turn, builtin)$($await)*?,
+                        Ok(Action::Call) => match reply.turn.request.parse::<S>() {
                             Some(call) => handler(call, reply)$($await)*?,
-                            None => *reply.port.debt = Debt::owing(&UNHANDLED),
-                        }
+                            None => *reply.turn.port.debt = Debt::owing(&UNHANDLED),
+                        },
+                        Ok(_) => {}
                     }
                 }
             }

@@ -4,6 +4,7 @@ pub(super) use crate::json::Encode;
 pub(super) use crate::json::writer::Cursor;
 pub(super) use crate::lifecycle::Deprecation;
 pub(super) use crate::server::answer::stream::{Health, Medium, Pen, SOURCE_FAILED};
+pub(super) use crate::server::builtin::Builtin;
 pub(super) use crate::server::frame::{Frame, Members};
 pub(super) use crate::server::output::Outlet;
 pub(super) use crate::server::transport::Piece;

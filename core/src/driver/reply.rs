@@ -6,19 +6,19 @@ macro_rules! reply {
         #[must_use = "the client gets error -32603 unless this is sent or deferred"]
         pub struct Reply<'a, K, Io> {
             io: &'a mut Io,
-            request: Request<'a>,
-            port: Port<'a>,
+            turn: Turn<'a>,
             kind: PhantomData<K>,
         }
 
         impl<'a, K, Io> Reply<'a, K, Io> {
-            fn new(io: &'a mut Io, request: Request<'a>, port: Port<'a>) -> Self {
-                Self { io, request, port, kind: PhantomData }
+            #[inline(always)]
+            fn new(io: &'a mut Io, turn: Turn<'a>) -> Self {
+                Self { io, turn, kind: PhantomData }
             }
 
             /// The request. What is read from it may be used in the answer.
             pub fn request(&self) -> Request<'a> {
-                self.request
+                self.turn.request
             }
         }
 
@@ -26,9 +26,9 @@ macro_rules! reply {
             /// Sends the answer. When this returns it has been flushed, unless the engine is
             /// [batched](Engine::batched).
             pub $($async)? fn send(self, answer: impl Answer<K>) -> Result<(), Error> {
-                let Port { outlet, debt, desk, .. } = self.port;
+                let Port { outlet, debt, desk, .. } = self.turn.port;
                 debt.begin_answer();
-                let prepared = answer.prepare(&self.request, desk);
+                let prepared = answer.prepare(&self.turn.request, desk);
                 let members: &dyn Members = match &prepared {
                     Ok(members) => members,
                     Err(refusal) => {
@@ -36,17 +36,17 @@ macro_rules! reply {
                         refusal
                     }
                 };
-                transmit(self.io, outlet, Frame { request: &self.request, members }, Some(debt))$($await)*
+                transmit(self.io, outlet, Frame { request: &self.turn.request, members }, Some(debt))$($await)*
             }
 
             /// Sends [`Progress`](crate::Progress) ahead of the answer.
             pub $($async)? fn notify(&mut self, notice: impl Notice) -> Result<(), Error> {
-                let Port { outlet, debt, desk, .. } = &mut self.port;
-                let Some(members) = notice.prepare(&self.request, desk.scratch, &mut debt.progress) else {
+                let Port { outlet, debt, desk, .. } = &mut self.turn.port;
+                let Some(members) = notice.prepare(&self.turn.request, desk.scratch, &mut debt.progress) else {
                     return Ok(());
                 };
                 outlet.unsent().1.hold = false;
-                transmit(self.io, *outlet, Frame { request: &self.request, members: &members }, None)$($await)*
+                transmit(self.io, *outlet, Frame { request: &self.turn.request, members: &members }, None)$($await)*
             }
         }
 
@@ -57,7 +57,7 @@ macro_rules! reply {
             /// `None` if the engine's [table](Engine::calls) has no room. The client is told why.
             #[must_use = "without its ticket, the call is never answered"]
             pub fn defer(self) -> Option<Ticket> {
-                self.port.defer(&self.request)
+                self.turn.port.defer(&self.turn.request)
             }
         }
     };

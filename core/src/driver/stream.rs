@@ -43,7 +43,7 @@ macro_rules! stream {
 
         impl<'a, Io: Write> Stream<'a, Io> {
             $($async)? fn open<K>(reply: Reply<'a, K, Io>, medium: Medium<'_>) -> Result<Self, Error> {
-                let Reply { io, request, port: Port { outlet, debt, .. }, .. } = reply;
+                let Reply { io, turn: Turn { request, port: Port { outlet, debt, .. } }, .. } = reply;
                 debt.begin_answer();
                 let pen = Pen::new(medium, &request);
                 if let Health::Sound = pen.health {

@@ -41,6 +41,13 @@ macro_rules! transmit {
             Ok(())
         }
 
+        /// Sends a frame of the engine's own.
+        $($async)? fn conclude<Io: Write>(io: &mut Io, turn: &mut Turn<'_>, builtin: &Builtin<'_>) -> Result<(), Error> {
+            builtin.log();
+            let frame = Frame { request: &turn.request, members: builtin };
+            transmit(io, turn.port.outlet, frame, Some(turn.port.debt))$($await)*
+        }
+
         /// Sends a whole frame. If it `settles`, the client is owed nothing once it is buffered.
         $($async)? fn transmit<Io: Write>(
             io: &mut Io,

@@ -333,11 +333,14 @@ impl<'b> Intake<'b> for Http<'b> {
     fn take(&mut self, responder: &mut Responder) -> Arrival<'_> {
         if responder.is_open() {
             if !self.ended && !responder.is_torn() {
-                return Arrival::Nothing;
+                return Arrival::nothing();
             }
             *responder = Responder::default();
             self.close();
-            return Arrival::Hangup;
+            return Arrival {
+                hangup: true,
+                ..Arrival::nothing()
+            };
         }
         let terms = self.request.head.terms;
         match self.due.take() {
@@ -347,23 +350,19 @@ impl<'b> Intake<'b> for Http<'b> {
                 let frame = self.frame();
                 let parts = self.buffer.split_at_mut_checked(frame.start);
                 let (before, rest) = parts.unwrap_or_default();
-                Arrival::Frame {
-                    bytes: rest.get_mut(..frame.len()).unwrap_or_default(),
-                    more: false,
+                Arrival {
                     gate: Some(Gate {
                         headers: before.get(..self.request.body.start).unwrap_or_default(),
                         check: gate::admit,
                     }),
+                    ..Arrival::frame(rest.get_mut(..frame.len()).unwrap_or_default())
                 }
             }
             Some(Due::Refusal(fault)) => {
                 self.paused = true;
                 let (status, refusal) = fault.refusal(self.buffer.len(), self.endpoint.path);
                 responder.open(terms, Some(status));
-                Arrival::Refused {
-                    remnant: &mut [],
-                    refusal,
-                }
+                Arrival::refused(refusal)
             }
             // A request that this finds waits a turn, as the engine has already asked who sent it.
             due => {
@@ -372,7 +371,7 @@ impl<'b> Intake<'b> for Http<'b> {
                 }
                 self.paused = false;
                 self.advance();
-                Arrival::Nothing
+                Arrival::nothing()
             }
         }
     }

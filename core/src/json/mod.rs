@@ -29,5 +29,6 @@ pub use error::{Error, ErrorKind};
 pub use number::Number;
 pub use scan::{MAX_DEPTH, parse};
 pub use ser::{EncodeError, to_slice};
+pub(crate) use value::same;
 pub use value::{Array, Kind, Object, Value};
 pub use writer::Writer;

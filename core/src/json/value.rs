@@ -101,9 +101,20 @@ impl<'a> Value<'a> {
 
     /// The first member named `key`, if the value is an object that has one. Takes linear time.
     pub fn get(self, key: &str) -> Option<Value<'a>> {
-        self.as_object()?
-            .find(|(name, _)| *name == key)
-            .map(|(_, value)| value)
+        Some(self.member(key)).filter(|value| !value.0.is_empty())
+    }
+
+    /// As [`get`](Self::get), but what is absent reads as `null` and has no source.
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    pub(crate) fn member(self, key: &str) -> Value<'a> {
+        if let Some(members) = self.as_object() {
+            for (name, value) in members {
+                if same(name, key) {
+                    return value;
+                }
+            }
+        }
+        Value("")
     }
 
     fn inside(self) -> Reader<'a> {
@@ -111,6 +122,13 @@ impl<'a> Value<'a> {
         reader.bump();
         reader
     }
+}
+
+/// `a == b`, which on a microcontroller is far smaller as a call.
+#[cfg_attr(target_pointer_width = "64", inline(always))]
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+pub(crate) fn same(a: &str, b: &str) -> bool {
+    a == b
 }
 
 /// The one copy of the checks that slicing a `str` takes.

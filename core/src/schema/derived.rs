@@ -31,6 +31,18 @@ pub fn fields<'a>(
     Some(())
 }
 
+/// Reads a field. On a microcontroller, all fields of one type share this.
+#[cfg_attr(target_pointer_width = "64", inline)]
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+pub fn read<'a, T: Deserialize<'a>>(value: &Value<'a>) -> Option<T> {
+    value.deserialize().ok()
+}
+
+#[inline(always)]
+pub fn is_named(name: &str, tool: &str) -> bool {
+    crate::json::same(name, tool)
+}
+
 /// The string, choice or bytes that `#[schema(default = "text")]` stands for.
 pub fn from_text<'a, T: Deserialize<'a>>(text: &'a str) -> Option<T> {
     T::deserialize(Text(text)).ok()

@@ -129,9 +129,9 @@ fn a_tool_is_listed_with_its_attributes() {
     }
     let expected = [
         concat!(
-            r#"{"name":"one","description":"From the variant.","#,
+            r#"{"name":"one","title":"T","description":"From the variant.","#,
             r#""inputSchema":{"type":"object","properties":{},"additionalProperties":false},"#,
-            r#""title":"T","outputSchema":{"type":"object","properties":{}},"#,
+            r#""outputSchema":{"type":"object","properties":{}},"#,
             r#""annotations":{"readOnlyHint":true,"openWorldHint":false}}"#,
         ),
         r#"{"name":"two","description":"From the struct.","inputSchema":{"type":"object","properties":{}}}"#,

@@ -2,8 +2,8 @@
 
 use super::frame::{Members, Purpose};
 use super::request::Request;
-use crate::json::Writer;
-use crate::schema::Violation;
+use crate::json::{Value, Writer};
+use crate::schema::{Schema, Violation};
 use crate::wire::ErrorCode;
 
 type Write = fn(&Builtin<'_>, &Request<'_>, &mut Writer<'_>);
@@ -20,13 +20,14 @@ pub struct Form {
 pub(crate) enum Detail<'a> {
     Text(&'a str),
     Number(usize),
-    Violation(Violation<'a>),
 }
 
 #[derive(Clone, Copy)]
 pub struct Builtin<'a> {
     form: &'static Form,
     detail: Detail<'a>,
+    /// If set, the text is a value that does not fit this. That is smaller to pass on than why.
+    schema: Option<&'a Schema<'a>>,
 }
 
 pub(crate) static ACCEPTED: Form = Form::new(Purpose::Accepted, "", |_, _, _| {});
@@ -66,14 +67,17 @@ impl Form {
         Self::error(ErrorCode::INTERNAL_ERROR, text)
     }
 
+    #[inline(always)]
     pub(crate) fn plain(&'static self) -> Builtin<'static> {
         self.about("")
     }
 
+    #[inline(always)]
     pub(crate) fn about<'a>(&'static self, subject: &'a str) -> Builtin<'a> {
         Builtin {
             form: self,
             detail: Detail::Text(subject),
+            schema: None,
         }
     }
 
@@ -81,14 +85,21 @@ impl Form {
         Builtin {
             form: self,
             detail: Detail::Number(number),
+            schema: None,
         }
     }
 
-    pub(crate) fn because<'a>(&'static self, violation: Violation<'a>) -> Builtin<'a> {
-        Builtin {
-            form: self,
-            detail: Detail::Violation(violation),
-        }
+    /// Refuses `value` unless it fits `schema`.
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    pub(crate) fn unless_fits<'a>(
+        &'static self,
+        schema: &'a Schema<'a>,
+        value: Value<'a>,
+    ) -> Result<(), Builtin<'a>> {
+        schema.validate(value).map_err(|_| Builtin {
+            schema: Some(schema),
+            ..self.about(value.source())
+        })
     }
 }
 
@@ -121,31 +132,42 @@ impl<'a> Builtin<'a> {
     }
 
     pub(crate) fn write_detail(&self, w: &mut Writer<'_>) {
-        match &self.detail {
-            Detail::Text(subject) => w.escaped(subject),
-            Detail::Number(number) => w.unsigned(*number as u64),
-            Detail::Violation(violation) => violation.write_text(w),
+        match (self.detail, self.schema) {
+            (Detail::Number(number), _) => w.unsigned(number as u64),
+            (Detail::Text(subject), None) => w.escaped(subject),
+            (Detail::Text(_), Some(_)) => {
+                if let Some(violation) = self.violation() {
+                    violation.write_text(w);
+                }
+            }
         }
+    }
+
+    fn violation(&self) -> Option<Violation<'a>> {
+        self.schema?.validate(Value::scanned(self.subject())).err()
     }
 
     /// Logs the frame, if it is a refusal and there is a defmt logger.
     pub(crate) fn log(&self) {
         #[cfg(all(feature = "defmt", target_os = "none"))]
-        match (self.form.purpose, self.form.text, self.detail) {
-            (Purpose::Error(code), text, Detail::Text("")) => {
-                defmt::warn!("refused ({=i32}): {=str}", code.0, text);
-            }
-            (Purpose::Error(code), text, Detail::Text(subject)) => {
-                defmt::warn!("refused ({=i32}): {=str}{=str:?}", code.0, text, subject);
-            }
-            (Purpose::Error(code), text, Detail::Number(number)) => {
-                defmt::warn!("refused ({=i32}): {=str}{=usize}", code.0, text, number);
-            }
-            (Purpose::Error(code), text, Detail::Violation(violation)) => {
+        match (
+            self.form.purpose,
+            self.form.text,
+            self.detail,
+            self.violation(),
+        ) {
+            (Purpose::Error(code), text, _, Some(violation)) => {
                 defmt::warn!("refused ({=i32}): {=str}{}", code.0, text, violation);
             }
-            (_, _, Detail::Violation(violation)) => {
-                defmt::warn!("refused arguments: {}", violation)
+            (_, _, _, Some(violation)) => defmt::warn!("refused arguments: {}", violation),
+            (Purpose::Error(code), text, Detail::Text(""), _) => {
+                defmt::warn!("refused ({=i32}): {=str}", code.0, text);
+            }
+            (Purpose::Error(code), text, Detail::Text(subject), _) => {
+                defmt::warn!("refused ({=i32}): {=str}{=str:?}", code.0, text, subject);
+            }
+            (Purpose::Error(code), text, Detail::Number(number), _) => {
+                defmt::warn!("refused ({=i32}): {=str}{=usize}", code.0, text, number);
             }
             _ => {}
         }

@@ -121,7 +121,7 @@ impl<const CALLS: usize, const ID: usize> Ledger for Calls<'_, CALLS, ID> {
                 .map_err(|_| &ID_TOO_LONG)?;
         }
         slot.id_length = request.id().source().len();
-        slot.client = request.head.client;
+        slot.client = request.head.client.get();
         slot.client.abilities = Some(request.abilities());
         slot.tool = hash(request.string(Member::Name));
         let number = self.hub.next_ticket();
@@ -146,7 +146,7 @@ impl<const CALLS: usize, const ID: usize> Ledger for Calls<'_, CALLS, ID> {
         head.only_id(slot.id_length);
         head.envelope
             .set(Member::ProgressToken, slot.id_length..slot.text.len());
-        head.client = slot.client;
+        head.client.set(slot.client);
         head.entry.set(
             server
                 .tools

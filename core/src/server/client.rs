@@ -47,12 +47,19 @@ pub(crate) const SAMPLING_TOOLS: Abilities = 16;
 pub(crate) const SAMPLING_CONTEXT: Abilities = 32;
 
 #[derive(Clone, Copy)]
+#[repr(align(4))] // One word is quicker to copy than its bytes.
 pub(crate) struct Client {
     pub(crate) revision: Revision,
     /// `None` while they are still in the request's `_meta`, where few handlers will need them.
     pub(crate) abilities: Option<Abilities>,
     #[cfg(feature = "deprecated-logging")]
     pub(crate) log_level: Option<crate::wire::LoggingLevel>,
+}
+
+impl Default for Client {
+    fn default() -> Self {
+        Self::MODERN
+    }
 }
 
 impl Client {
@@ -72,16 +79,15 @@ impl Client {
 pub(crate) fn abilities(declared: Value<'_>, revision: Revision) -> Abilities {
     let mut found = 0;
     let if_has = |object: Value<'_>, name, ability| {
-        object
-            .get(name)
-            .and_then(Value::as_object)
-            .map_or(0, |_| ability)
+        if object.member(name).is_object() {
+            ability
+        } else {
+            0
+        }
     };
     let detailed = revision.knows(Revision::V2025_11_25);
-    if revision.knows(Revision::V2025_06_18)
-        && let Some(modes) = declared.get("elicitation")
-        && !modes.is_null()
-    {
+    let modes = declared.member("elicitation");
+    if revision.knows(Revision::V2025_06_18) && !modes.is_null() {
         let url = if detailed {
             if_has(modes, "url", URL)
         } else {

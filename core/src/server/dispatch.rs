@@ -1,94 +1,57 @@
 //! Checks a frame as JSON-RPC, and sorts it into requests, notifications and responses.
+//!
+//! The steps are small functions that share one [`Request`]. As one large function, with values
+//! passed around, they took twice the flash.
 
-use super::builtin::{ACCEPTED, Builtin, FLUSH, Form};
-use super::catalog::Server;
+use super::builtin::{ACCEPTED, Builtin, Form};
 use super::client::Client;
 use super::methods;
 use super::peer::Tables;
 use super::request::{Head, Request, is_id};
 use super::transport::{Arrival, Gate};
-use super::turn::Action;
-use crate::json::{self, ErrorKind, Value, search};
+use super::turn::Routed;
+use crate::json::{self, ErrorKind, Value};
 use crate::wire::ErrorCode;
 use crate::wire::envelope::Member;
-use core::ops::Range;
 
 const fn not_json(text: &'static str) -> Form {
     Form::error(ErrorCode::PARSE_ERROR, text)
 }
 
-static UNEXPECTED_BYTE: Form = not_json("invalid JSON: unexpected byte at offset ");
-static UNEXPECTED_END: Form = not_json("invalid JSON: cut short at offset ");
-static INVALID_ESCAPE: Form = not_json("invalid JSON: bad escape or lone surrogate at offset ");
-static INVALID_UTF8: Form = not_json("invalid JSON: not UTF-8");
-static TOO_DEEP: Form = Form::bad_request("nested too deeply: the limit is ");
-static NOT_A_REQUEST: Form = Form::bad_request("invalid request: ");
+static UNEXPECTED_BYTE: Form = not_json("invalid JSON at offset ");
+static UNEXPECTED_END: Form = not_json("JSON cut short at offset ");
+static INVALID_ESCAPE: Form = not_json("bad escape or lone surrogate at offset ");
+static INVALID_UTF8: Form = not_json("not UTF-8");
+static TOO_DEEP: Form = Form::bad_request("nested too deeply: the limit is 64");
+const _: () = assert!(json::MAX_DEPTH == 64);
+static NOT_A_REQUEST: Form = Form::bad_request("");
 static DUPLICATE: Form = Form::bad_request("duplicate member: ");
 static DUPLICATE_PARAM: Form = Form::bad_params("duplicate member: ");
 
-/// Decides what to do about an arrival. Also returns where in it lies the id that is owed a reply.
-pub(crate) fn arrive<'a>(
+/// Describes `arrival` in `head`, and returns its text. Of one that is refused, that is its id.
+#[cfg_attr(target_pointer_width = "64", inline(always))]
+pub(crate) fn read<'a>(
     arrival: Arrival<'a>,
-    has_gate: bool,
-    head: &'a mut Head<'_>,
-    tables: &mut Tables<'a>,
-    server: &'a Server<'a>,
-) -> (Request<'a>, Action<'a>, Range<usize>) {
-    head.client = Client::MODERN;
+    head: &mut Head<'_>,
+    tables: Option<&mut Tables<'_>>,
+    action: &mut Routed<'a>,
+) -> &'a str {
+    head.client.set(Client::MODERN);
     head.entry.set(None);
-    let (frame, gate, refusal) = match arrival {
-        Arrival::Frame { bytes, gate, .. } => (bytes, gate, None),
-        Arrival::Refused { remnant, refusal } => (remnant, None, Some(refusal)),
-        Arrival::Nothing | Arrival::Hangup => {
-            if let Arrival::Hangup = arrival {
-                tables.forget();
-            }
-            (Default::default(), None, Some(FLUSH.plain()))
-        }
-    };
-    let (bytes, scanned) = head.envelope.scan(frame);
-    let mut id_span = head.envelope.span(Member::Id);
-    let id = match scanned {
-        Ok(text) => text.get(id_span.clone()),
-        Err(_) => bytes.get(id_span.clone()).and_then(search::text),
-    };
-    let id = id.filter(|id| is_id(Value::scanned(id)) && !head.envelope.id_is_ambiguous());
-    // An unreadable line with a question's id is its answer. That fails the call that asked.
-    #[cfg(feature = "legacy")]
-    let id = id.filter(|id| match &mut tables.parking {
-        Some(bay) if refusal.is_some() || scanned.is_err() => {
-            !(bay.answer)(bay, Value::scanned(id), Value::NULL)
-        }
-        _ => true,
+    // Even what is refused unread is scanned, to find its id.
+    let (bytes, scanned) = head.envelope.scan(arrival.bytes);
+    head.id = head.envelope.span(Member::Id);
+    *action = Err(match (arrival.refusal, scanned) {
+        (None, Ok(text)) => return text,
+        (None, Err(error)) => syntax_error(error),
+        (Some(refusal), _) => refusal,
     });
-    let outcome = match (refusal, scanned) {
-        (Some(refusal), _) => Err(refusal),
-        (None, Err(error)) => Err(syntax_error(error)),
-        (None, Ok(text)) => {
-            let gate = gate.filter(|_| has_gate);
-            sort(text, id.is_some(), gate, head, tables, server)
-        }
-    };
-    let (text, action) = match outcome {
-        Ok((text, route)) => {
-            let request = Request { text, head, server };
-            return (
-                request,
-                route.follow(&request, tables).unwrap_or_else(Action::Send),
-                id_span,
-            );
-        }
-        Err(builtin) => (id.unwrap_or_default(), builtin),
-    };
-    if text.is_empty() || !super::frame::Members::purpose(&action).is_frame() {
-        id_span = 0..0;
+    let id = head.only_id_of(bytes);
+    // An unreadable line with a question's id is its answer. That fails the call that asked.
+    if tables.is_some_and(|tables| tables.answer(Value::scanned(id), Value::NULL)) {
+        return "";
     }
-    head.only_id(text.len());
-    (
-        Request { text, head, server },
-        Action::Send(action),
-        id_span,
-    )
+    id
 }
 
 fn syntax_error(error: json::Error) -> Builtin<'static> {
@@ -97,42 +60,49 @@ fn syntax_error(error: json::Error) -> Builtin<'static> {
         ErrorKind::UnexpectedEnd => &UNEXPECTED_END,
         ErrorKind::InvalidEscape => &INVALID_ESCAPE,
         ErrorKind::InvalidUtf8 => return INVALID_UTF8.plain(),
-        ErrorKind::TooDeep => return TOO_DEEP.at(json::MAX_DEPTH),
+        ErrorKind::TooDeep => return TOO_DEEP.plain(),
     };
     form.at(error.offset())
 }
 
-/// Finds the route of a request. Any other frame is dealt with here, and ends as an `Err`.
-fn sort<'a>(
-    text: &'a str,
+/// Leaves out an id that cannot be sent back, and says whether one remains.
+#[cfg_attr(target_pointer_width = "64", inline(always))]
+pub(crate) fn vet_id(text: &str, head: &mut Head<'_>) -> bool {
+    let is_valid = is_id(head.envelope.get(text, Member::Id));
+    if !is_valid {
+        head.envelope.spoil(Member::Id);
+    }
+    is_valid
+}
+
+/// Decides what to do about a frame that is JSON.
+#[cfg_attr(target_pointer_width = "64", inline(always))]
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+pub(crate) fn decide<'a>(
+    request: &Request<'a>,
     has_valid_id: bool,
-    gate: Option<Gate<'a>>,
-    head: &mut Head<'_>,
-    tables: &mut Tables<'a>,
-    server: &'a Server<'a>,
-) -> Result<(&'a str, methods::Route), Builtin<'a>> {
-    let envelope = &head.envelope;
-    let member = |member| envelope.get(text, member);
+    gate: Option<&Gate<'a>>,
+    tables: Option<&mut Tables<'_>>,
+) -> Routed<'a> {
+    let envelope = &request.head.envelope;
     let has_id = envelope.has(Member::Id);
     if !envelope.has(Member::Method)
         && (envelope.has(Member::Result) || envelope.has(Member::Error))
     {
-        #[cfg(feature = "legacy")]
-        if let Some(bay) = &mut tables.parking {
-            let outcome = if envelope.has(Member::Result) {
-                member(Member::Result)
-            } else {
-                Value::NULL
-            };
-            (bay.answer)(bay, member(Member::Id), outcome);
+        if let Some(tables) = tables {
+            let result =
+                Some(request.member(Member::Result)).filter(|_| envelope.has(Member::Result));
+            tables.answer(request.id(), result.unwrap_or(Value::NULL));
         }
         return Err(ACCEPTED.plain());
     }
-    let Some(method) = member(Member::Method).as_str() else {
-        return Err(NOT_A_REQUEST
-            .about("expected one object with a string `method`; batches are not supported"));
+    let Some(method) = request.text(Member::Method) else {
+        return Err(NOT_A_REQUEST.about("expected one object with a string `method`: no batches"));
     };
-    if member(Member::JsonRpc).as_str() != Some("2.0") {
+    if !request
+        .text(Member::JsonRpc)
+        .is_some_and(|version| json::same(version, "2.0"))
+    {
         return Err(NOT_A_REQUEST.about("`jsonrpc` must be \"2.0\""));
     }
     match envelope.duplicate() {
@@ -141,22 +111,27 @@ fn sort<'a>(
         _ => {}
     }
     if !has_id {
-        match method {
-            "notifications/cancelled" => {
-                tables.cancel(Some(
-                    member(Member::Params)
-                        .get("requestId")
-                        .unwrap_or(Value::NULL),
-                ));
-            }
-            // `picomcp bridge` says so when a new host has the line.
-            "notifications/picomcp/reset" => tables.forget(),
-            _ => {}
-        }
+        heed(method, request, tables);
         return Err(ACCEPTED.plain());
     }
     if !has_valid_id {
         return Err(NOT_A_REQUEST.about("`id` must be a string or an integer"));
     }
-    methods::route(text, method, gate, head, tables, server).map(|route| (text, route))
+    methods::route(request, method, gate, tables)
+}
+
+/// Acts on a notification.
+#[inline(always)]
+fn heed(method: &str, request: &Request<'_>, tables: Option<&mut Tables<'_>>) {
+    if tables.is_none() && !cfg!(feature = "legacy") {
+        return;
+    }
+    // `picomcp bridge` says so when a new host has the line.
+    if json::same(method, "notifications/picomcp/reset") {
+        request.head.forget_client(tables);
+    } else if let Some(tables) = tables
+        && method == "notifications/cancelled"
+    {
+        tables.cancel(Some(request.params().member("requestId")));
+    }
 }

@@ -1,8 +1,10 @@
 //! `server/discover`, and the `initialize` of legacy clients.
 
-use super::builtin::Form;
+use super::builtin::{Builtin, Form};
+use super::peer::Tables;
 use super::request::Request;
 use crate::json::Writer;
+use crate::wire::Revision;
 
 pub(crate) static DISCOVERY: Form = Form::result(|_, request, w| {
     w.raw(r#""supportedVersions":["2026-07-28"]"#);
@@ -12,7 +14,7 @@ pub(crate) static DISCOVERY: Form = Form::result(|_, request, w| {
 
 fn write_offer(request: &Request<'_>, w: &mut Writer<'_>) {
     let server = request.server;
-    let changes = if request.head.announces {
+    let changes = if request.head.announces.get() {
         r#"{"listChanged":true}"#
     } else {
         "{}"
@@ -30,47 +32,64 @@ fn write_offer(request: &Request<'_>, w: &mut Writer<'_>) {
 }
 
 #[cfg(feature = "legacy")]
-pub(crate) use legacy::*;
+static WELCOME: Form = Form::result(|_, request, w| {
+    w.optional(r#""protocolVersion":"#, request.revision().as_str());
+    w.raw(r#","serverInfo":"#);
+    request.server.write_identity(w, request.revision());
+    write_offer(request, w);
+});
 
+/// Notes which legacy client sent `request`, and says whether that is known.
 #[cfg(feature = "legacy")]
-mod legacy {
-    use super::{Form, write_offer};
-    use crate::json::Value;
-    use crate::server::builtin::Builtin;
-    use crate::server::catalog::Server;
-    use crate::server::client::{self, Client};
-    use crate::server::methods::WRONG_TYPE;
-    use crate::server::peer::Tables;
-    use crate::wire::Revision;
+#[inline(always)]
+pub(crate) fn recall(request: &Request<'_>, stateless: Option<Revision>) -> bool {
+    let legacy = |revision| request.server.legacy_client(revision, 0);
+    let known = stateless.map(legacy).or(request.head.session.get());
+    request
+        .head
+        .client
+        .set(known.unwrap_or(legacy(Revision::V2025_11_25)));
+    known.is_some()
+}
 
-    pub(crate) static WELCOME: Form = Form::result(|_, request, w| {
-        w.optional(r#""protocolVersion":"#, request.revision().as_str());
-        w.raw(r#","serverInfo":"#);
-        request.server.write_identity(w, request.revision());
-        write_offer(request, w);
-    });
+#[cfg(not(feature = "legacy"))]
+pub(crate) fn recall(_: &Request<'_>, _: Option<Revision>) -> bool {
+    false
+}
 
-    /// The client that sent `initialize` with these parameters.
-    pub(crate) fn legacy_client(
-        params: Value<'_>,
-        server: &Server<'_>,
-    ) -> Result<Client, Builtin<'static>> {
-        let requested = params.get("protocolVersion").and_then(Value::as_str);
-        let requested = Revision::from_name(requested.ok_or(WRONG_TYPE.about("protocolVersion"))?);
-        let revision = requested
-            .filter(|revision| revision.is_legacy())
-            .unwrap_or(Revision::V2025_11_25);
-        let declared = params.get("capabilities").unwrap_or(Value::NULL);
-        Ok(server.legacy_client(revision, client::abilities(declared, revision)))
-    }
-
-    pub(crate) fn begin_session(client: Client, tables: &mut Tables<'_>, server: &Server<'_>) {
-        // A board outlives its clients, so a second handshake comes from a new one.
-        if tables.session.replace(client).is_some() {
-            tables.cancel(None);
+/// Begins a legacy client's session, unless it is stateless.
+#[cfg(feature = "legacy")]
+#[inline(always)]
+pub(crate) fn initialize<'a>(
+    request: &Request<'a>,
+    tables: Option<&mut Tables<'_>>,
+) -> Builtin<'a> {
+    let (head, params) = (request.head, request.params());
+    let Some(requested) = params.member("protocolVersion").as_str() else {
+        return super::methods::WRONG_TYPE.about("protocolVersion");
+    };
+    let revision = Revision::from_name(requested).filter(|revision| revision.is_legacy());
+    let revision = revision.unwrap_or(Revision::V2025_11_25);
+    let abilities = super::client::abilities(params.member("capabilities"), revision);
+    head.client
+        .set(request.server.legacy_client(revision, abilities));
+    if !head.is_stateless.get() {
+        let earlier = head.session.replace(Some(head.client.get()));
+        if let Some(tables) = tables {
+            // A board outlives its clients, so a second handshake comes from a new one.
+            if earlier.is_some() {
+                tables.cancel(None);
+            }
+            if let Some(registry) = &mut tables.subscriptions {
+                registry.begin_session(request.server);
+            }
         }
-        if let Some(registry) = &mut tables.subscriptions {
-            registry.begin_session(server);
-        }
     }
+    WELCOME.plain()
+}
+
+#[cfg(not(feature = "legacy"))]
+pub(crate) fn initialize<'a>(request: &Request<'a>, _: Option<&mut Tables<'_>>) -> Builtin<'a> {
+    let requested = request.params().member("protocolVersion").as_str();
+    super::methods::UNSUPPORTED_VERSION.about(requested.unwrap_or("unknown"))
 }

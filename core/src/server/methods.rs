@@ -2,19 +2,19 @@
 
 use super::builtin::{Builtin, Form};
 use super::catalog::{Server, tool};
-#[cfg(feature = "legacy")]
-use super::client::Client;
 use super::frame::Purpose;
 use super::peer::Tables;
-use super::request::{Head, Request};
+use super::request::Request;
 use super::transport::Gate;
-use super::turn::{Action, Routed};
+use super::turn::Routed;
 use super::{deprecated, handshake};
-use crate::json::Kind;
+use crate::json;
 use crate::wire::envelope::Member;
 use crate::wire::{ErrorCode, Revision};
 
 pub(crate) const MODERN: &str = Revision::V2026_07_28.as_str();
+
+const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
 
 pub(crate) static WRONG_TYPE: Form = Form::bad_params("missing or of the wrong type: ");
 static UNKNOWN_METHOD: Form = Form::error(ErrorCode::METHOD_NOT_FOUND, "unknown method: ");
@@ -50,131 +50,131 @@ pub(crate) type Serve = for<'a> fn(&Request<'a>, &mut Tables<'_>) -> Routed<'a>;
 pub(crate) enum Route {
     Both(Serve),
     Modern(Serve),
+    #[cfg_attr(not(feature = "legacy"), expect(dead_code))]
     Legacy(Serve),
 }
 
-impl Route {
-    pub(crate) fn follow<'a>(self, request: &Request<'a>, tables: &mut Tables<'_>) -> Routed<'a> {
-        let (Self::Both(serve) | Self::Modern(serve) | Self::Legacy(serve)) = self;
-        serve(request, tables)
-    }
-}
-
-/// Sets `head.client`, and finds the route.
+/// Finds who sent `request`, and serves it as far as the engine can.
+#[cfg_attr(target_pointer_width = "64", inline(always))]
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
 pub(crate) fn route<'a>(
-    text: &'a str,
+    request: &Request<'a>,
     method: &'a str,
-    gate: Option<Gate<'a>>,
-    head: &mut Head<'_>,
-    tables: &mut Tables<'_>,
-    server: &'a Server<'a>,
-) -> Result<Route, Builtin<'a>> {
-    if !matches!(
-        head.envelope.get(text, Member::Params).kind(),
-        Kind::Object | Kind::Null
-    ) {
+    gate: Option<&Gate<'a>>,
+    tables: Option<&mut Tables<'_>>,
+) -> Routed<'a> {
+    let Request { text, head, server } = *request;
+    let params = request.params();
+    if !params.is_object() && !params.is_null() {
         return Err(WRONG_TYPE.about("params"));
     }
-    let stateless_revision = match gate {
-        Some(gate) if cfg!(feature = "http") => gate.admit(text, &head.envelope, server)?,
-        _ => None,
+    let stateless = match gate {
+        Some(gate) => gate.admit(text, &head.envelope, server)?,
+        None => None,
     };
+    head.is_stateless.set(stateless.is_some());
+    let has_subscriptions = tables
+        .as_ref()
+        .is_some_and(|tables| tables.subscriptions.is_some());
+    head.announces.set(has_subscriptions && stateless.is_none());
+
     let is_modern = head.envelope.has(Member::Version);
-    if is_modern {
-        check_modern(head, text)?;
-    }
-    head.is_stateless = stateless_revision.is_some();
-    head.announces = tables.subscriptions.is_some() && !head.is_stateless;
-    let route = lookup(method, tables, server);
-    let Some(route) = route.filter(|route| !is_modern || !matches!(route, Route::Legacy(_))) else {
-        let form = if route.is_some() {
-            &REMOVED_METHOD
-        } else {
-            &UNKNOWN_METHOD
-        };
-        return Err(deprecated::refuse(method).unwrap_or(form.about(method)));
+    let is_known = if is_modern {
+        check_modern(request)?;
+        true
+    } else {
+        handshake::recall(request, stateless)
     };
-    if is_modern {
-        return Ok(route);
+    if cfg!(target_pointer_width = "64") && method == "tools/call" && is_known {
+        return tool::call(request);
     }
-    if let Route::Modern(_) = route {
-        return Err(WRONG_TYPE.about("io.modelcontextprotocol/protocolVersion"));
-    }
-    #[cfg(feature = "legacy")]
-    {
-        let stateless = stateless_revision.map(|revision| server.legacy_client(revision, 0));
-        let known = match method {
-            "initialize" => Some(handshake::legacy_client(
-                head.envelope.get(text, Member::Params),
-                server,
-            )?),
-            // A client may ping before it shakes hands.
-            "ping" => Some(Client::new(Revision::V2025_11_25, Some(0))),
-            _ => stateless.or(*tables.session),
-        };
-        if let Some(client) = known {
-            head.client = client;
-            if method == "initialize" && stateless.is_none() {
-                handshake::begin_session(client, tables, server);
-            }
-            return Ok(route);
-        }
-    }
-    #[cfg(not(feature = "legacy"))]
-    if method == "initialize" {
-        let requested = head
-            .envelope
-            .get(text, Member::Params)
-            .get("protocolVersion");
-        return Err(UNSUPPORTED_VERSION.about(
-            requested
-                .and_then(|name| name.as_str())
-                .unwrap_or("unknown"),
-        ));
-    }
-    Err(NO_VERSION.plain())
+    follow(request, method, is_known, tables)
 }
 
-fn check_modern<'a>(head: &mut Head<'_>, text: &'a str) -> Result<(), Builtin<'a>> {
-    let version = head.envelope.get(text, Member::Version).as_str();
-    let version = version.ok_or(WRONG_TYPE.about("io.modelcontextprotocol/protocolVersion"))?;
-    if version != MODERN {
+/// A host has by now dealt with the one method that has to be fast.
+#[cfg_attr(target_pointer_width = "64", inline(never))]
+fn follow<'a>(
+    request: &Request<'a>,
+    method: &'a str,
+    is_known: bool,
+    tables: Option<&mut Tables<'_>>,
+) -> Routed<'a> {
+    let is_modern = request.head.envelope.has(Member::Version);
+    if json::same(method, "initialize") {
+        return Err(if is_modern {
+            REMOVED_METHOD.about(method)
+        } else {
+            handshake::initialize(request, tables)
+        });
+    }
+    let form = match (lookup(method, tables.as_deref(), request.server), is_modern) {
+        (None, _) => &UNKNOWN_METHOD,
+        (Some(Route::Legacy(_)), true) => &REMOVED_METHOD,
+        (Some(Route::Modern(_)), false) => return Err(WRONG_TYPE.about(VERSION_KEY)),
+        (Some(Route::Both(serve) | Route::Modern(serve) | Route::Legacy(serve)), _) => {
+            // A client may ping before it shakes hands.
+            if !is_known && !(cfg!(feature = "legacy") && json::same(method, "ping")) {
+                return Err(NO_VERSION.plain());
+            }
+            return serve(request, tables.unwrap_or(&mut Tables::default()));
+        }
+    };
+    Err(deprecated::refusal(method).unwrap_or(form).about(method))
+}
+
+#[inline(always)]
+fn check_modern<'a>(request: &Request<'a>) -> Result<(), Builtin<'a>> {
+    let version = request
+        .text(Member::Version)
+        .ok_or(WRONG_TYPE.about(VERSION_KEY))?;
+    if !json::same(version, MODERN) {
         return Err(UNSUPPORTED_VERSION.about(version));
     }
-    if head.envelope.get(text, Member::Capabilities).kind() != Kind::Object {
+    if !request.member(Member::Capabilities).is_object() {
         return Err(WRONG_TYPE.about("io.modelcontextprotocol/clientCapabilities"));
     }
     #[cfg(feature = "deprecated-logging")]
     {
-        let level = head
-            .envelope
-            .get(text, Member::Meta)
-            .get("io.modelcontextprotocol/logLevel");
+        let level = request.meta("io.modelcontextprotocol/logLevel");
         let level = level.filter(|level| !level.is_null());
-        head.client.log_level = level.map(super::deprecated::logging::level).transpose()?;
+        let log_level = level.map(deprecated::logging::level).transpose()?;
+        request.head.client.update(|client| super::client::Client {
+            log_level,
+            ..client
+        });
     }
     Ok(())
 }
 
-fn lookup(method: &str, tables: &Tables<'_>, server: &Server<'_>) -> Option<Route> {
-    Some(match method {
-        "tools/call" => Route::Both(tool::call),
-        "tools/list" => Route::Both(tool::list),
-        "server/discover" => Route::Modern(|_, _| Ok(Action::Send(handshake::DISCOVERY.plain()))),
-        #[cfg(feature = "legacy")]
-        "initialize" => Route::Legacy(|_, _| Ok(Action::Send(handshake::WELCOME.plain()))),
-        #[cfg(feature = "legacy")]
-        "ping" => Route::Legacy(|_, _| Ok(Action::Send(super::builtin::EMPTY_RESULT.plain()))),
-        #[cfg(not(feature = "legacy"))]
-        "initialize" => Route::Legacy(|_, _| Err(NO_VERSION.plain())),
-        #[cfg(all(feature = "legacy", feature = "deprecated-logging"))]
-        "logging/setLevel" => Route::Legacy(super::deprecated::logging::set_level),
-        _ => {
-            let subscription = tables
-                .subscriptions
-                .as_ref()
-                .and_then(|registry| registry.route(method));
-            return subscription.or_else(|| server.route(method));
-        }
-    })
+/// The methods that every server has.
+static METHODS: &[(&str, Route)] = &[
+    ("tools/call", Route::Both(|request, _| tool::call(request))),
+    ("tools/list", Route::Both(tool::list)),
+    (
+        "server/discover",
+        Route::Modern(|_, _| Err(handshake::DISCOVERY.plain())),
+    ),
+    #[cfg(feature = "legacy")]
+    (
+        "ping",
+        Route::Legacy(|_, _| Err(super::builtin::EMPTY_RESULT.plain())),
+    ),
+    #[cfg(all(feature = "legacy", feature = "deprecated-logging"))]
+    (
+        "logging/setLevel",
+        Route::Legacy(deprecated::logging::set_level),
+    ),
+];
+
+#[inline(always)]
+fn lookup(method: &str, tables: Option<&Tables<'_>>, server: &Server<'_>) -> Option<Route> {
+    if let Some(&(_, route)) = METHODS.iter().find(|(name, _)| json::same(name, method)) {
+        return Some(route);
+    }
+    if let Some(registry) = tables.and_then(|tables| tables.subscriptions.as_ref())
+        && let Some(route) = registry.route(method)
+    {
+        return Some(route);
+    }
+    server.route(method)
 }

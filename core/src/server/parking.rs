@@ -147,8 +147,10 @@ impl<B: AsRef<[u8]> + AsMut<[u8]> + Send> Lot for Parking<B> {
         let bay = Bay {
             room,
             state: &mut self.state,
-            answer: Bay::answer,
-            cancel: Bay::cancel,
+            code: &BayCode {
+                answer: Bay::fill,
+                cancel: Bay::remove_call,
+            },
         };
         (bay, (!replayed.is_empty()).then_some(replayed))
     }
@@ -204,12 +206,24 @@ impl<B: AsRef<[u8]> + AsMut<[u8]> + Send> Lot for Parking<B> {
 pub(crate) struct Bay<'a> {
     room: &'a mut [u8],
     state: &'a mut State,
-    // Pointers, so that the engine does not link these by naming them.
-    pub(crate) answer: fn(&mut Bay<'_>, Value<'_>, Value<'_>) -> bool,
-    pub(crate) cancel: fn(&mut Bay<'_>, Option<Value<'_>>),
+    code: &'static BayCode,
+}
+
+/// Pointers, so that the engine does not link these by naming them.
+struct BayCode {
+    answer: fn(&mut Bay<'_>, Value<'_>, Value<'_>) -> bool,
+    cancel: fn(&mut Bay<'_>, Option<Value<'_>>),
 }
 
 impl Bay<'_> {
+    pub(crate) fn answer(&mut self, id: Value<'_>, result: Value<'_>) -> bool {
+        (self.code.answer)(self, id, result)
+    }
+
+    pub(crate) fn cancel(&mut self, id: Option<Value<'_>>) {
+        (self.code.cancel)(self, id);
+    }
+
     /// Parks `request`, and returns the number of its first question.
     pub(crate) fn park(
         &mut self,
@@ -245,7 +259,7 @@ impl Bay<'_> {
     }
 
     /// Fills the hole of the question `id`, and says whether there was one.
-    fn answer(bay: &mut Bay<'_>, id: Value<'_>, result: Value<'_>) -> bool {
+    fn fill(bay: &mut Bay<'_>, id: Value<'_>, result: Value<'_>) -> bool {
         let Some(hole) = id.as_number().and_then(|id| bay.hole(id.to_u64()?)) else {
             return false;
         };
@@ -275,7 +289,7 @@ impl Bay<'_> {
         }
     }
 
-    fn cancel(bay: &mut Bay<'_>, id: Option<Value<'_>>) {
+    fn remove_call(bay: &mut Bay<'_>, id: Option<Value<'_>>) {
         let Some(id) = id else {
             bay.state.waiting = 0;
             return;

@@ -5,8 +5,6 @@
 use super::builtin::Builtin;
 use super::calls::Ledger;
 #[cfg(feature = "legacy")]
-use super::client::Client;
-#[cfg(feature = "legacy")]
 use super::parking::{Bay, Lot};
 use super::subscriptions::Registry;
 use super::turn::{Debt, Desk};
@@ -18,42 +16,50 @@ pub(crate) type Duty<'a> = (Value<'a>, Builtin<'a>, &'a mut Debt);
 
 #[derive(Default)]
 pub(crate) struct Peer<'b> {
+    chores: Option<&'static Chores>,
     pub(crate) calls: Option<&'b mut dyn Ledger>,
     pub(crate) subscriptions: Option<&'b mut dyn Registry>,
     #[cfg(feature = "legacy")]
     pub(crate) parking: Option<&'b mut dyn Lot>,
-    /// The client that sent `initialize`.
-    #[cfg(feature = "legacy")]
-    session: Option<Client>,
+}
+
+/// What the drivers ask of the tables. It is named only where a table is added.
+struct Chores {
+    has_work: fn(&Peer<'_>, bool) -> bool,
+    close: fn(&mut Peer<'_>) -> bool,
 }
 
 /// A [`Peer`] while one frame is served.
+#[derive(Default)]
 pub(crate) struct Tables<'a> {
     pub(crate) calls: Option<&'a mut dyn Ledger>,
     pub(crate) subscriptions: Option<&'a mut dyn Registry>,
     #[cfg(feature = "legacy")]
     pub(crate) parking: Option<Bay<'a>>,
-    #[cfg(feature = "legacy")]
-    pub(crate) session: &'a mut Option<Client>,
 }
 
 impl Peer<'_> {
+    /// Must follow the adding of a table.
+    pub(crate) fn enable(&mut self) {
+        self.chores = Some(&Chores {
+            has_work: |peer, counts_news| peer.tables_have_work(counts_news),
+            close: |peer| peer.close_tables(),
+        });
+    }
+
     /// Lends the tables, and the frame of a parked call that has all its answers.
     pub(crate) fn open(&mut self) -> (Tables<'_>, Option<&mut [u8]>) {
         #[cfg(feature = "legacy")]
         let (parking, replay) = self.parking.as_mut().map(|lot| lot.open()).unzip();
         #[cfg(not(feature = "legacy"))]
         let replay = None;
+        let calls = self.calls.as_mut();
+        let subscriptions = self.subscriptions.as_mut();
         let tables = Tables {
-            calls: self.calls.as_mut().map(|calls| &mut **calls as _),
-            subscriptions: self
-                .subscriptions
-                .as_mut()
-                .map(|registry| &mut **registry as _),
+            calls: calls.map(|calls| &mut **calls as _),
+            subscriptions: subscriptions.map(|registry| &mut **registry as _),
             #[cfg(feature = "legacy")]
             parking,
-            #[cfg(feature = "legacy")]
-            session: &mut self.session,
         };
         (tables, replay.flatten())
     }
@@ -63,19 +69,45 @@ impl Peer<'_> {
         if let Some(lot) = &mut self.parking {
             lot.clear();
         }
-        self.open().0.forget();
+        self.open().0.cancel(None);
     }
 
-    pub(crate) fn has_replay(&self) -> bool {
+    pub(crate) fn has_work(&self, counts_news: bool) -> bool {
+        self.chores
+            .is_some_and(|chores| (chores.has_work)(self, counts_news))
+    }
+
+    fn tables_have_work(&self, counts_news: bool) -> bool {
         #[cfg(feature = "legacy")]
-        if let Some(lot) = &self.parking {
-            return lot.has_replay();
+        if self.parking.as_ref().is_some_and(|lot| lot.has_replay()) {
+            return true;
         }
-        false
+        let has_news = || {
+            self.subscriptions
+                .as_ref()
+                .is_some_and(|registry| registry.has_news())
+        };
+        self.has_duty()
+            || self
+                .calls
+                .as_ref()
+                .is_some_and(|calls| calls.has_cancelled())
+            || counts_news && has_news()
     }
 
-    /// Makes a last frame due for everything that is open.
-    pub(crate) fn close(&mut self) {
+    pub(crate) fn collect_changes(&mut self) {
+        if let Some(registry) = &mut self.subscriptions {
+            registry.collect();
+        }
+    }
+
+    /// Makes a last frame due for everything that is open, and says whether there was any.
+    pub(crate) fn close(&mut self) -> bool {
+        self.chores.is_some_and(|chores| (chores.close)(self))
+    }
+
+    fn close_tables(&mut self) -> bool {
+        self.collect_changes();
         if let Some(calls) = &mut self.calls {
             calls.close();
         }
@@ -86,6 +118,7 @@ impl Peer<'_> {
         if let Some(lot) = &mut self.parking {
             lot.close();
         }
+        self.has_duty()
     }
 
     pub(crate) fn has_duty(&self) -> bool {
@@ -126,6 +159,19 @@ impl Peer<'_> {
 }
 
 impl<'a> Tables<'a> {
+    /// Takes a legacy client's response, and says whether a question was waiting for it.
+    #[cfg(feature = "legacy")]
+    pub(crate) fn answer(&mut self, id: Value<'_>, result: Value<'_>) -> bool {
+        self.parking
+            .as_mut()
+            .is_some_and(|bay| bay.answer(id, result))
+    }
+
+    #[cfg(not(feature = "legacy"))]
+    pub(crate) fn answer(&mut self, _: Value<'_>, _: Value<'_>) -> bool {
+        false
+    }
+
     /// Cancels the request `id`, or all of them.
     pub(crate) fn cancel(&mut self, id: Option<Value<'_>>) {
         if let Some(calls) = &mut self.calls {
@@ -136,14 +182,8 @@ impl<'a> Tables<'a> {
         }
         #[cfg(feature = "legacy")]
         if let Some(bay) = &mut self.parking {
-            (bay.cancel)(bay, id);
+            bay.cancel(id);
         }
-    }
-
-    pub(crate) fn forget(&mut self) {
-        self.cancel(None);
-        #[cfg(feature = "legacy")]
-        self.session.take();
     }
 
     pub(crate) fn into_desk(self, scratch: &'a mut [u8]) -> (Desk<'a>, Option<&'a mut dyn Ledger>) {

@@ -2,25 +2,34 @@
 
 use super::catalog::{Server, Tool, Tools};
 use super::client::{self, Abilities, Capability, Client};
-use crate::json::Value;
+use super::peer::Tables;
+use crate::json::{Value, search};
 use crate::wire::Revision;
 use crate::wire::envelope::{Envelope, Member};
 use core::cell::Cell;
 use core::fmt;
+use core::ops::Range;
 
 /// What the engine knows about the request in hand, apart from its text.
+#[derive(Default)]
+#[repr(C)] // Small offsets make short instructions.
 pub(crate) struct Head<'b> {
-    pub(crate) envelope: Envelope,
-    pub(crate) client: Client,
-    pub(crate) principal: &'b str,
+    pub(crate) client: Cell<Client>,
+    /// The client that sent `initialize`.
+    #[cfg(feature = "legacy")]
+    pub(crate) session: Cell<Option<Client>>,
     /// Whether this client can be told of changes.
-    pub(crate) announces: bool,
+    pub(crate) announces: Cell<bool>,
     /// Whether it is a legacy client on a transport that has no sessions.
-    pub(crate) is_stateless: bool,
-    /// The place in the server's lists of the tool, resource or prompt that the request names.
-    pub(crate) entry: Cell<Option<usize>>,
+    pub(crate) is_stateless: Cell<bool>,
     /// One bit for each of `lifecycle::COMPILED_IN` that has been used.
     pub(crate) deprecated_used: Cell<u8>,
+    /// The place in the server's lists of the tool, resource or prompt that the request names.
+    pub(crate) entry: Cell<Option<usize>>,
+    /// Where the id lies in the last frame that came in.
+    pub(crate) id: Range<usize>,
+    pub(crate) envelope: Envelope,
+    pub(crate) principal: &'b str,
 }
 
 impl Head<'_> {
@@ -28,6 +37,27 @@ impl Head<'_> {
     pub(crate) fn only_id(&mut self, length: usize) {
         self.envelope = Envelope::default();
         self.envelope.set(Member::Id, 0..length);
+    }
+
+    /// Describes the id of the last `frame`, and returns it. An error's frame reads nothing else.
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    pub(crate) fn only_id_of<'a>(&mut self, frame: &'a [u8]) -> &'a str {
+        self.envelope
+            .set(Member::Id, 0..self.id.end.wrapping_sub(self.id.start));
+        frame
+            .get(self.id.clone())
+            .and_then(search::text)
+            .unwrap_or_default()
+    }
+
+    /// Ends the client's session, and all that it has open.
+    #[inline(always)]
+    pub(crate) fn forget_client(&self, tables: Option<&mut Tables<'_>>) {
+        #[cfg(feature = "legacy")]
+        self.session.set(None);
+        if let Some(tables) = tables {
+            tables.cancel(None);
+        }
     }
 }
 
@@ -44,7 +74,7 @@ pub struct Request<'a> {
 impl<'a> Request<'a> {
     /// The call as one of the tools in `T`, or `None` if it is for another set.
     pub fn parse<T: Tools>(&self) -> Option<T::Call<'a>> {
-        T::parse(self.member(Member::Name).as_str()?, self.arguments())
+        T::parse(self.text(Member::Name)?, self.arguments())
     }
 
     /// The name of the tool or prompt, or of the resource or template that the URI matched.
@@ -61,6 +91,7 @@ impl<'a> Request<'a> {
     }
 
     /// The arguments of a tool or prompt: an object, empty if the client sent none.
+    #[cfg_attr(target_pointer_width = "64", inline)]
     pub fn arguments(&self) -> Value<'a> {
         let arguments = self.member(Member::Arguments);
         if arguments.is_null() {
@@ -87,7 +118,7 @@ impl<'a> Request<'a> {
 
     /// The client's revision. Use [`Revision::is_legacy`] for its era.
     pub fn revision(&self) -> Revision {
-        self.head.client.revision
+        self.head.client.get().revision
     }
 
     /// Whether the client declared `capability`.
@@ -124,13 +155,21 @@ impl<'a> Request<'a> {
         self.string(Member::Method)
     }
 
+    #[cfg_attr(target_pointer_width = "64", inline)]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     pub(crate) fn member(&self, member: Member) -> Value<'a> {
         self.head.envelope.get(self.text, member)
     }
 
+    #[cfg_attr(target_pointer_width = "64", inline)]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    pub(crate) fn text(&self, member: Member) -> Option<&'a str> {
+        self.member(member).as_str()
+    }
+
     /// The member's text, or `""` if it is not a string.
     pub(crate) fn string(&self, member: Member) -> &'a str {
-        self.member(member).as_str().unwrap_or_default()
+        self.text(member).unwrap_or_default()
     }
 
     pub(crate) fn is_legacy(&self) -> bool {
@@ -139,7 +178,7 @@ impl<'a> Request<'a> {
 
     pub(crate) fn abilities(&self) -> Abilities {
         let declared = || client::abilities(self.member(Member::Capabilities), self.revision());
-        self.head.client.abilities.unwrap_or_else(declared)
+        self.head.client.get().abilities.unwrap_or_else(declared)
     }
 }
 
@@ -163,17 +202,13 @@ impl defmt::Format for Request<'_> {
 }
 
 /// Whether `value` can be an id or a progress token: a string or an integer of any size.
+#[cfg_attr(target_pointer_width = "64", inline)]
 pub(crate) fn is_id(value: Value<'_>) -> bool {
-    match value.as_number() {
-        Some(number) => {
-            number
-                .as_str()
-                .bytes()
-                .all(|byte| byte.is_ascii_digit() || byte == b'-')
-                || number.magnitude().is_some()
-        }
-        None => value.as_str().is_some(),
-    }
+    let Some(number) = value.as_number() else {
+        return value.as_str().is_some();
+    };
+    let is_plain = |byte| byte != b'.' && byte <= b'9';
+    number.as_str().bytes().all(is_plain) || number.magnitude().is_some()
 }
 
 /// Whether two ids name the same request, however each was spelt.

@@ -1,6 +1,6 @@
 //! What the engine needs of a transport. Neither half does any I/O.
 
-use super::builtin::Builtin;
+use super::builtin::{Builtin, FLUSH};
 use super::catalog::Server;
 use super::frame::Purpose;
 use crate::json::{Encode, Writer};
@@ -25,7 +25,7 @@ pub trait Intake<'b> {
     /// Some bytes went missing at this point of the stream.
     fn lost(&mut self);
     fn end(&mut self);
-    /// Whether [`take`](Self::take) has anything.
+    /// Whether [`take`](Self::take) has anything. It is called only then.
     fn is_ready(&self, framing: &Self::Framing) -> bool;
     /// Whether nothing more will become ready.
     fn is_over(&self, framing: &Self::Framing) -> bool;
@@ -40,22 +40,37 @@ pub trait Intake<'b> {
     }
 }
 
-pub enum Arrival<'a> {
+#[derive(Default)]
+pub struct Arrival<'a> {
+    /// A frame, or as much of a refused one as holds its id.
+    pub(crate) bytes: &'a mut [u8],
+    pub(crate) refusal: Option<Builtin<'a>>,
+    /// Whether another frame is waiting behind this one.
+    pub(crate) more: bool,
+    /// Whether the client has gone, which cancels its requests.
+    pub(crate) hangup: bool,
+    pub(crate) gate: Option<Gate<'a>>,
+}
+
+impl<'a> Arrival<'a> {
+    pub(crate) fn frame(bytes: &'a mut [u8]) -> Self {
+        Self {
+            bytes,
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn refused(refusal: Builtin<'a>) -> Self {
+        Self {
+            refusal: Some(refusal),
+            ..Self::default()
+        }
+    }
+
     /// Nothing for the engine, though the transport may have something to write.
-    Nothing,
-    Frame {
-        bytes: &'a mut [u8],
-        /// Whether another frame is waiting behind this one.
-        more: bool,
-        gate: Option<Gate<'a>>,
-    },
-    /// A frame that is refused unread, and an object that holds its id.
-    Refused {
-        remnant: &'a mut [u8],
-        refusal: Builtin<'a>,
-    },
-    /// The client has gone, which cancels its requests.
-    Hangup,
+    pub(crate) fn nothing() -> Self {
+        Self::refused(FLUSH.plain())
+    }
 }
 
 /// The revision of a request if that is a legacy one, or its refusal.

@@ -13,14 +13,14 @@ static CANNOT_DEFER: Form = Form::internal("the server has no table for deferred
 pub(crate) static CLOSING: Form = Form::internal("the server is shutting down");
 
 pub(crate) struct Turn<'a> {
-    pub(crate) action: Action<'a>,
     pub(crate) request: Request<'a>,
     pub(crate) port: Port<'a>,
 }
 
+/// What the application has to do.
 #[derive(Clone, Copy)]
-pub(crate) enum Action<'a> {
-    Send(Builtin<'a>),
+#[repr(usize)] // A smaller tag would make copies of it go byte by byte.
+pub(crate) enum Action {
     Call,
     Read,
     ListResources,
@@ -30,8 +30,8 @@ pub(crate) enum Action<'a> {
     Deprecated(&'static Deprecation),
 }
 
-/// An action, or a refusal to be sent instead.
-pub(crate) type Routed<'a> = Result<Action<'a>, Builtin<'a>>;
+/// An action, or else the frame with which the engine answers by itself.
+pub(crate) type Routed<'a> = Result<Action, Builtin<'a>>;
 
 pub(crate) struct Port<'a> {
     pub(crate) outlet: &'a mut dyn Outlet,
@@ -40,7 +40,17 @@ pub(crate) struct Port<'a> {
     pub(crate) calls: Option<&'a mut (dyn Ledger + 'a)>,
 }
 
-impl Port<'_> {
+impl<'a> Port<'a> {
+    /// A port for frames that need no preparing.
+    pub(crate) fn bare(outlet: &'a mut dyn Outlet, debt: &'a mut Debt) -> Self {
+        Self {
+            outlet,
+            debt,
+            desk: Desk::default(),
+            calls: None,
+        }
+    }
+
     pub(crate) fn defer(self, request: &Request<'_>) -> Option<Ticket> {
         if let Standing::Deferred(ticket) = self.debt.standing {
             return Some(ticket);

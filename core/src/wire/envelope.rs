@@ -54,7 +54,7 @@ const IN_META: Range<usize> = IN_PARAMS.end..MEMBERS;
 pub struct Envelope {
     /// For each of the first three depths: the member that is being scanned, counted from 1.
     open: [u8; 3],
-    /// A member that stands twice, counted from 1. The id takes precedence.
+    /// A member that stands twice, counted from 1.
     duplicate: u8,
     /// An absent member ends at 0.
     spans: [(u32, u32); MEMBERS],
@@ -82,8 +82,11 @@ impl Envelope {
         })
     }
 
-    pub(crate) fn id_is_ambiguous(&self) -> bool {
-        self.duplicate == Member::Id as u8 + 1
+    /// Makes a member read as `null`, though it is still there.
+    pub(crate) fn spoil(&mut self, member: Member) {
+        if let Some(span) = self.spans.get_mut(member as usize) {
+            span.0 = span.1;
+        }
     }
 
     #[cfg_attr(target_pointer_width = "64", inline)]
@@ -124,11 +127,14 @@ impl Envelope {
     /// Notes that the member at `index` has been named.
     #[inline(always)]
     fn open(&mut self, depth: usize, index: usize) {
-        if self.spans.get(index).is_some_and(|span| span.1 == 0) {
-            if let Some(open) = self.open.get_mut(depth - 1) {
-                *open = index as u8 + 1;
-            }
-        } else if !self.id_is_ambiguous() {
+        let Some((span, open)) = self.spans.get_mut(index).zip(self.open.get_mut(depth - 1)) else {
+            return;
+        };
+        if span.1 == 0 {
+            *open = index as u8 + 1;
+        } else {
+            // Neither value can be trusted, least of all as the id.
+            span.0 = span.1;
             self.duplicate = index as u8 + 1;
         }
     }

@@ -66,8 +66,9 @@ pub(crate) fn move_content(bytes: &mut [u8], mut from: usize, mut to: usize) -> 
 #[inline(always)]
 pub(crate) fn copy(target: &mut [u8], source: &[u8]) -> usize {
     let count = target.len().min(source.len());
-    // Hiding the target keeps this a loop.
-    for (slot, &byte) in core::hint::black_box(target).iter_mut().zip(source) {
+    // The compiler cannot rule out an overlap of what it cannot see.
+    let (target, source) = core::hint::black_box((target, source));
+    for (slot, &byte) in target.iter_mut().zip(source) {
         *slot = byte;
     }
     count

@@ -1,4 +1,4 @@
-use crate::json::{Value, Writer};
+use crate::json::{Value, Writer, same};
 use crate::schema::node::{Rules, Schema, Shape};
 use crate::schema::violation::{Fault, Finding, write_name, write_value};
 use crate::schema::{Property, const_for};
@@ -86,7 +86,7 @@ impl<'a> Schema<'a> {
                 index = 0;
             }
             let property = properties.get(index)?;
-            if property.name == key {
+            if same(property.name, key) {
                 return Some((index, property));
             }
             index += 1;

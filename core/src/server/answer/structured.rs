@@ -39,9 +39,7 @@ pub(crate) fn serialize<'s>(
 
 fn check<'s>(json: &'s mut [u8], schema: &'s Schema<'s>) -> Result<(), Builtin<'s>> {
     let value = json::parse(json).map_err(|_| UNFIT.about("nested too deeply"))?;
-    schema
-        .validate(value)
-        .map_err(|violation| UNFIT.because(violation))
+    UNFIT.unless_fits(schema, value)
 }
 
 fn prepare<'s>(

@@ -90,7 +90,7 @@ impl<'a> Argument<'a> {
 pub(super) static PART: Part = Part {
     advertise: |request, w| {
         w.raw(r#","prompts":{"#);
-        w.raw(if request.head.announces {
+        w.raw(if request.head.announces.get() {
             r#""listChanged":true}"#
         } else {
             "}"
@@ -111,7 +111,7 @@ static LIST: Form = Form::result(|_, request, w| {
 
 fn list<'a>(request: &Request<'a>, _: &mut Tables<'_>) -> Routed<'a> {
     page::check(request, request.server.prompts.len())?;
-    Ok(Action::Send(LIST.plain()))
+    Err(LIST.plain())
 }
 
 fn get<'a>(request: &Request<'a>, _: &mut Tables<'_>) -> Routed<'a> {

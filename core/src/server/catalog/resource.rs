@@ -132,7 +132,7 @@ impl<'a> Request<'a> {
 pub(super) static PART: Part = Part {
     advertise: |request, w| {
         w.raw(r#","resources":{"#);
-        w.raw(if request.head.announces {
+        w.raw(if request.head.announces.get() {
             r#""subscribe":true,"listChanged":true}"#
         } else {
             "}"
@@ -197,12 +197,12 @@ fn list<'a>(request: &Request<'a>, _: &mut Tables<'_>) -> Routed<'a> {
         return Ok(Action::ListResources);
     }
     page::check(request, request.server.resources.len())?;
-    Ok(Action::Send(LIST.plain()))
+    Err(LIST.plain())
 }
 
 fn list_templates<'a>(request: &Request<'a>, _: &mut Tables<'_>) -> Routed<'a> {
     page::check(request, request.server.templates.len())?;
-    Ok(Action::Send(TEMPLATES.plain()))
+    Err(TEMPLATES.plain())
 }
 
 fn read<'a>(request: &Request<'a>, _: &mut Tables<'_>) -> Routed<'a> {

@@ -2,7 +2,7 @@
 
 use super::label::{Label, label_setters};
 use super::page;
-use crate::json::{Encode, Kind, Value, Writer};
+use crate::json::{Encode, Value, Writer, same};
 use crate::schema::Schema;
 use crate::server::answer::call::write_text_result;
 use crate::server::builtin::Form;
@@ -138,25 +138,21 @@ pub(crate) fn list<'a>(request: &Request<'a>, _: &mut Tables<'_>) -> Routed<'a> 
         return Err(TOO_DEEP.about(tool.name()));
     }
     page::check(request, tools.len())?;
-    Ok(Action::Send(LIST.plain()))
+    Err(LIST.plain())
 }
 
-pub(crate) fn call<'a>(request: &Request<'a>, _: &mut Tables<'_>) -> Routed<'a> {
-    let name = request
-        .member(Member::Name)
-        .as_str()
-        .ok_or(WRONG_TYPE.about("name"))?;
+#[inline(always)]
+pub(crate) fn call<'a>(request: &Request<'a>) -> Routed<'a> {
+    let name = request.text(Member::Name).ok_or(WRONG_TYPE.about("name"))?;
     let mut tools = request.server.tools.iter().enumerate();
     let (entry, tool) = tools
-        .find(|(_, tool)| tool.name() == name)
+        .find(|(_, tool)| same(tool.name(), name))
         .ok_or(UNKNOWN.about(name))?;
+    request.head.entry.set(Some(entry));
     let arguments = request.arguments();
-    if arguments.kind() != Kind::Object {
+    if !arguments.is_object() {
         return Err(WRONG_TYPE.about("arguments"));
     }
-    tool.input
-        .validate(arguments)
-        .map_err(|violation| BAD_ARGUMENT.because(violation))?;
-    request.head.entry.set(Some(entry));
+    BAD_ARGUMENT.unless_fits(tool.input, arguments)?;
     Ok(Action::Call)
 }

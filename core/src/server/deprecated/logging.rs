@@ -48,6 +48,7 @@ impl<'a, D> Log<'a, D> {
         request
             .head
             .client
+            .get()
             .log_level
             .is_some_and(|least| self.level >= least)
     }
@@ -126,14 +127,17 @@ pub(crate) fn level(name: Value<'_>) -> Result<LoggingLevel, Builtin<'static>> {
 #[cfg(feature = "legacy")]
 pub(crate) fn set_level<'a>(
     request: &Request<'a>,
-    tables: &mut crate::server::peer::Tables<'_>,
+    _: &mut crate::server::peer::Tables<'_>,
 ) -> crate::server::turn::Routed<'a> {
     note_use(request, &LOGGING);
     let level = level(request.params().get("level").unwrap_or(Value::NULL))?;
-    if let Some(client) = tables.session {
-        client.log_level = Some(level);
-    }
-    Ok(crate::server::turn::Action::Send(
-        crate::server::builtin::EMPTY_RESULT.plain(),
-    ))
+    let log_level = Some(level);
+    let session = &request.head.session;
+    session.update(|client| {
+        client.map(|client| crate::server::client::Client {
+            log_level,
+            ..client
+        })
+    });
+    Err(crate::server::builtin::EMPTY_RESULT.plain())
 }

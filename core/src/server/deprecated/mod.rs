@@ -9,7 +9,7 @@ mod roots;
 #[cfg(feature = "deprecated-sampling")]
 mod sampling;
 
-use super::builtin::{Builtin, Form};
+use super::builtin::Form;
 use super::frame::Purpose;
 use crate::lifecycle::{Deprecation, LOGGING, ROOTS, SAMPLING};
 use crate::wire::ErrorCode;
@@ -67,8 +67,8 @@ fn find(method: &str) -> Option<&'static Gated> {
 }
 
 /// The refusal of a method that is not served, if it belongs to a deprecated feature.
-pub(crate) fn refuse(method: &str) -> Option<Builtin<'_>> {
-    find(method).map(|_| REFUSAL.about(method))
+pub(crate) fn refusal(method: &str) -> Option<&'static Form> {
+    find(method).map(|_| &REFUSAL)
 }
 
 /// Has the engine warn of `feature`, unless it already has.

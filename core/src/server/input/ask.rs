@@ -115,7 +115,7 @@ impl<'a> Ask<'a> {
             return Err(EMPTY.plain());
         }
         #[cfg(feature = "legacy")]
-        if request.is_legacy() && request.head.is_stateless {
+        if request.is_legacy() && request.head.is_stateless.get() {
             return Err(NO_PARKING.plain());
         }
         match needs & !request.abilities() {

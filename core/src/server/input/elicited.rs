@@ -55,10 +55,7 @@ pub(super) fn form<'a>(
             .get("content")
             .filter(|content| !content.is_null())
             .unwrap_or(Value::EMPTY_OBJECT);
-        schema
-            .validate(content)
-            .map(|()| content)
-            .map_err(|violation| UNFIT.because(violation))
+        UNFIT.unless_fits(schema, content).map(|()| content)
     })
 }
 

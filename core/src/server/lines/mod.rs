@@ -2,7 +2,7 @@
 
 mod skim;
 
-use super::builtin::Form;
+use super::builtin::{FLUSH, Form};
 use super::transport::{Arrival, Framing, Intake, Piece, Transport};
 use crate::json::{Encode, Writer, search};
 use crate::wire::ErrorCode;
@@ -16,66 +16,74 @@ static DAMAGED: Form = Form::error(
 );
 
 /// The transport of stdio and serial links: one frame on each line.
+#[derive(Default)]
+#[repr(C)] // Small offsets make short instructions.
 pub struct Lines<'b> {
-    buffer: &'b mut [u8],
-    /// The bytes that have not been taken.
-    start: usize,
-    end: usize,
-    /// Where the first of their lines ends, once it is complete.
-    line_end: Option<usize>,
-    taken: Range<usize>,
     mode: Mode,
+    /// Whether the first line that has not been taken is complete.
+    has_line: bool,
+    ended: bool,
     /// Takes the byte after a full buffer, so that a line ending does not count towards the limit.
     spare: [u8; 1],
-    ended: bool,
+    skimmer: Skimmer,
+    buffer: &'b mut [u8],
+    /// The bytes that have not been taken, and where the first of their lines ends so far.
+    start: usize,
+    end: usize,
+    line_end: usize,
+    taken: Range<usize>,
 }
 
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Mode {
+    #[default]
     Collecting,
     /// The line is too long. Its id goes to the first half of the buffer, new bytes to the second.
-    Skimming(Skimmer),
+    Skimming,
     Damaged,
 }
 
 impl<'b> Lines<'b> {
     pub(crate) fn new(buffer: &'b mut [u8]) -> Self {
-        let mode = Mode::Collecting;
         Self {
             buffer,
-            start: 0,
-            end: 0,
-            line_end: None,
-            taken: 0..0,
-            mode,
-            spare: [0],
-            ended: false,
+            ..Self::default()
         }
     }
 
     /// Looks for the line's end in the bytes from `from` on.
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     fn search(&mut self, from: usize) {
-        let newline = search::byte(self.buffer.get(..self.end).unwrap_or_default(), from, b'\n');
-        if let Mode::Skimming(skimmer) = &mut self.mode {
-            for at in from..newline {
-                let byte = self.buffer.get(at).copied().unwrap_or(0);
-                skimmer.push(self.buffer, byte);
-            }
+        let Some(bytes) = self.buffer.get(..self.end) else {
+            return;
+        };
+        self.line_end = search::byte(bytes, from, b'\n');
+        self.has_line = self.line_end < self.end;
+        if self.mode == Mode::Collecting {
+            return;
         }
-        self.line_end = (newline < self.end).then_some(newline);
-        if self.line_end.is_none() && !matches!(self.mode, Mode::Collecting) {
+        let mut at = from;
+        while at < self.line_end
+            && let Some(&byte) = self.buffer.get(at)
+        {
+            self.skimmer.push(self.buffer, byte);
+            at += 1;
+        }
+        if !self.has_line {
             self.start = self.buffer.len() / 2;
-            self.end = self.start;
+            (self.end, self.line_end) = (self.start, self.start);
         }
     }
 
-    /// Moves `start` past whitespace and byte order marks, as far as `limit`.
-    fn trim(&mut self, limit: usize) {
-        loop {
-            self.start += match self.buffer.get(self.start..limit) {
-                Some([b' ' | b'\t' | b'\r', ..]) => 1,
-                Some([0xef, 0xbb, 0xbf, ..]) => 3,
+    /// Moves `start` past whitespace and byte order marks.
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    fn trim(&mut self) {
+        while let Some(line) = self.buffer.get(self.start..self.line_end) {
+            match line {
+                [b' ' | b'\t' | b'\r', ..] => self.start += 1,
+                [0xef, 0xbb, 0xbf, ..] => self.start += 3,
                 _ => return,
-            };
+            }
         }
     }
 }
@@ -86,10 +94,11 @@ impl<'b> Intake<'b> for Lines<'b> {
     type Framing = LineEnds;
 
     fn space(&mut self) -> &mut [u8] {
-        self.trim(self.end);
-        if self.start != 0 && matches!(self.mode, Mode::Collecting) {
+        self.trim();
+        if self.start != 0 && self.mode == Mode::Collecting {
             search::move_down(self.buffer, self.start..self.end);
-            (self.start, self.end) = (0, self.end - self.start);
+            self.end -= core::mem::take(&mut self.start);
+            self.line_end = self.end;
         }
         match self.buffer.get_mut(self.end..) {
             Some(space @ [_, ..]) => space,
@@ -100,20 +109,19 @@ impl<'b> Intake<'b> for Lines<'b> {
     fn received(&mut self, count: usize) {
         let from = self.end;
         if from < self.buffer.len() {
-            self.end = from.saturating_add(count).min(self.buffer.len());
+            self.end += count.min(self.buffer.len() - from);
             return self.search(from);
         }
         match self.spare {
-            [b'\n'] => self.line_end = Some(self.end),
+            [b'\n'] => self.has_line = true,
             [b' ' | b'\t' | b'\r'] => {}
             [byte] => {
-                if let Mode::Collecting = self.mode {
-                    self.mode = Mode::Skimming(Skimmer::default());
+                if self.mode == Mode::Collecting {
+                    self.mode = Mode::Skimming;
+                    self.skimmer = Skimmer::default();
                 }
                 self.search(0);
-                if let Mode::Skimming(skimmer) = &mut self.mode {
-                    skimmer.push(self.buffer, byte);
-                }
+                self.skimmer.push(self.buffer, byte);
             }
         }
     }
@@ -126,9 +134,9 @@ impl<'b> Intake<'b> for Lines<'b> {
         self.ended = true;
     }
 
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     fn is_ready(&self, _: &LineEnds) -> bool {
-        let unfinished = self.start < self.end || !matches!(self.mode, Mode::Collecting);
-        self.line_end.is_some() || (self.ended && unfinished)
+        self.has_line || self.ended && (self.start < self.end || self.mode != Mode::Collecting)
     }
 
     fn is_over(&self, _: &LineEnds) -> bool {
@@ -136,34 +144,21 @@ impl<'b> Intake<'b> for Lines<'b> {
     }
 
     fn take(&mut self, _: &mut LineEnds) -> Arrival<'_> {
-        let line_end = self.line_end.unwrap_or(self.end);
-        self.trim(line_end);
-        let mode = core::mem::replace(&mut self.mode, Mode::Collecting);
-        self.taken = match &mode {
-            Mode::Collecting => self.start..line_end,
-            Mode::Skimming(skimmer) => 0..skimmer.kept(),
-            Mode::Damaged => 0..0,
-        };
-        self.start = self.end.min(line_end + 1);
-        self.search(self.start);
-        let limit = self.buffer.len();
-        let bytes = self.buffer.get_mut(self.taken.clone()).unwrap_or_default();
-        match mode {
-            Mode::Collecting if bytes.is_empty() => Arrival::Nothing,
-            Mode::Collecting => Arrival::Frame {
-                bytes,
-                more: self.line_end.is_some(),
-                gate: None,
-            },
-            Mode::Skimming(_) => Arrival::Refused {
-                remnant: bytes,
-                refusal: TOO_LONG.at(limit),
-            },
+        self.trim();
+        let refusal;
+        (self.taken, refusal) = match core::mem::take(&mut self.mode) {
+            Mode::Collecting if self.start < self.line_end => (self.start..self.line_end, None),
+            Mode::Collecting => (0..0, Some(FLUSH.plain())),
+            Mode::Skimming => (0..self.skimmer.kept(), Some(TOO_LONG.at(self.buffer.len()))),
             // Its id may have lost a digit too, and would then name another request.
-            Mode::Damaged => Arrival::Refused {
-                remnant: bytes,
-                refusal: DAMAGED.plain(),
-            },
+            Mode::Damaged => (0..0, Some(DAMAGED.plain())),
+        };
+        self.start = self.end.min(self.line_end + 1);
+        self.search(self.start);
+        Arrival {
+            refusal,
+            more: self.has_line,
+            ..Arrival::frame(self.buffer.get_mut(self.taken.clone()).unwrap_or_default())
         }
     }
 

@@ -7,7 +7,7 @@ use crate::server::frame::Purpose;
 use crate::server::methods::{Route, WRONG_TYPE};
 use crate::server::peer::Tables;
 use crate::server::request::Request;
-use crate::server::turn::{Action, Routed};
+use crate::server::turn::Routed;
 
 const LIST_FILTERS: [&str; 3] = [
     "toolsListChanged",
@@ -144,7 +144,7 @@ fn listen<'a>(request: &Request<'a>, tables: &mut Tables<'_>) -> Routed<'a> {
     if let Some(registry) = &mut tables.subscriptions {
         registry.listen(request.id(), lists, uris)?;
     }
-    Ok(Action::Send(ACKNOWLEDGED.at(bits)))
+    Err(ACKNOWLEDGED.at(bits))
 }
 
 #[cfg(feature = "legacy")]
@@ -157,9 +157,9 @@ fn subscribe<'a>(request: &Request<'a>, tables: &mut Tables<'_>) -> Routed<'a> {
     if let Some(registry) = tables
         .subscriptions
         .as_mut()
-        .filter(|_| request.head.announces)
+        .filter(|_| request.head.announces.get())
     {
         registry.subscribe(uri, request.method() == "resources/subscribe")?;
     }
-    Ok(Action::Send(crate::server::builtin::EMPTY_RESULT.plain()))
+    Err(crate::server::builtin::EMPTY_RESULT.plain())
 }

@@ -1,24 +1,19 @@
 //! The state of one link, and what it does next. No I/O happens here.
 
-use super::builtin::FLUSH;
-use super::calls::{Calls, Ledger, Ticket};
-use super::catalog::Server;
-use super::client::Client;
-use super::dispatch;
+mod step;
+
+use super::calls::{Calls, Ledger};
 use super::lines::{LineEnds, Lines};
 use super::output::Output;
 #[cfg(feature = "legacy")]
 use super::parking::{Lot, Parking};
 use super::peer::Peer;
-use super::request::{Head, Request};
+use super::request::Head;
 use super::subscriptions::{Registry, Subscriptions};
-use super::transport::{Arrival, Transport};
-use super::turn::{Action, Debt, Desk, FORGOTTEN, Port, Turn};
-use crate::json::{Value, search};
+use super::transport::Transport;
+use super::turn::Debt;
+use crate::json::search;
 use crate::lifecycle::COMPILED_IN;
-use crate::wire::envelope::Envelope;
-use core::cell::Cell;
-use core::ops::Range;
 use core::task::Waker;
 use embedded_io::ErrorKind;
 
@@ -39,20 +34,21 @@ pub struct Buffers<'b> {
 
 /// The protocol state of one link. Give it to a [blocking](crate::blocking::Connection) or an
 /// [async](crate::asynch::Connection) connection, which does the I/O.
+#[repr(C)] // What is used most comes first, since small offsets make short instructions.
 pub struct Engine<'b, T: Transport<'b> = Lines<'b>> {
-    input: T,
-    output: Output<'b, T::Framing>,
-    scratch: &'b mut [u8],
-    head: Head<'b>,
-    debt: Debt,
-    /// Where the id of that debt lies in its frame.
-    debt_id: Range<usize>,
-    peer: Peer<'b>,
     batches: bool,
-    /// Whether a frame has had a turn since changes were last collected.
-    may_collect: bool,
+    /// Whether changes have been collected since a frame last had a turn.
+    has_collected: bool,
     deprecated_reported: u8,
     read_errors: u8,
+    input: T,
+    output: Output<'b, T::Framing>,
+    debt: Debt,
+    scratch: &'b mut [u8],
+    /// A pointer, so that an engine without tables links nothing that tends them.
+    step: step::Step<'b, T>,
+    peer: Peer<'b>,
+    head: Head<'b>,
 }
 
 impl<'b> Engine<'b> {
@@ -74,7 +70,7 @@ impl<'b> Engine<'b> {
     ) -> Self {
         parking.clear();
         self.peer.parking = Some(parking);
-        self
+        self.with_tables()
     }
 
     /// Lets a reply wait in the output buffer while more requests are waiting in the frame buffer,
@@ -98,25 +94,16 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
         output: &'b mut [u8],
         scratch: &'b mut [u8],
     ) -> Self {
-        let head = Head {
-            envelope: Envelope::default(),
-            client: Client::MODERN,
-            principal: "",
-            announces: false,
-            is_stateless: false,
-            entry: Cell::new(None),
-            deprecated_used: Cell::new(0),
-        };
         Self {
             input,
             output: Output::new(output, framing),
             scratch,
-            head,
+            head: Head::default(),
             debt: Debt::default(),
-            debt_id: 0..0,
             peer: Peer::default(),
             batches: false,
-            may_collect: true,
+            step: Self::step_without_tables,
+            has_collected: false,
             deprecated_reported: 0,
             read_errors: 0,
         }
@@ -134,7 +121,7 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
     ) -> Self {
         calls.cancel(None);
         self.peer.calls = Some(calls);
-        self
+        self.with_tables()
     }
 
     /// Lets clients subscribe to the changes that are [announced](crate::Hub::announce).
@@ -144,6 +131,12 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
     ) -> Self {
         subscriptions.cancel(None);
         self.peer.subscriptions = Some(subscriptions);
+        self.with_tables()
+    }
+
+    fn with_tables(mut self) -> Self {
+        self.step = Self::step_with_tables;
+        self.peer.enable();
         self
     }
 
@@ -159,6 +152,7 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
         self.output.reset();
         self.debt = Debt::default();
         self.peer.forget();
+        self.head.forget_client(None);
     }
 
     /// Takes input from a source other than the connection's stream, and says how much it took:
@@ -187,21 +181,19 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
 
     /// Whether the connection's `next` has something to do.
     pub fn is_ready(&self) -> bool {
-        self.is_busy() || self.has_news()
+        self.has_work(true)
     }
 
     /// Like [`is_ready`](Self::is_ready), less new announcements, of which there may be no end.
     pub fn is_busy(&self) -> bool {
+        self.has_work(false)
+    }
+
+    fn has_work(&self, counts_news: bool) -> bool {
         self.holds_input()
-            || self.has_duty()
             || self.output.backlog.unflushed
-            || self
-                .peer
-                .calls
-                .as_ref()
-                .is_some_and(|calls| calls.has_cancelled())
             || self.unreported() != 0
-            || self.peer.has_replay()
+            || self.peer.has_work(counts_news)
     }
 
     /// Whether the frame buffer is in use.
@@ -217,15 +209,8 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
     /// Whether there is something to do, or `None` if that takes more input to tell.
     pub(crate) fn outcome_of_waiting(&self) -> Option<bool> {
         let ended = self.has_ended();
-        let is_ready = self.is_busy() || (!ended && self.has_news());
+        let is_ready = self.has_work(!ended);
         (is_ready || ended).then_some(is_ready)
-    }
-
-    fn has_news(&self) -> bool {
-        self.peer
-            .subscriptions
-            .as_ref()
-            .is_some_and(|registry| registry.has_news())
     }
 
     /// Where to read to, and a test for announcements that otherwise leaves the waker to be woken.
@@ -270,181 +255,16 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
     }
 
     pub(crate) fn collect_changes(&mut self) {
-        if let Some(registry) = &mut self.peer.subscriptions {
-            registry.collect();
-        }
+        self.peer.collect_changes();
     }
 
     /// Makes a last frame due for everything that is open, and says whether there was any.
     pub(crate) fn begin_closing(&mut self) -> bool {
-        self.collect_changes();
-        self.peer.close();
-        self.has_duty()
+        self.peer.close()
     }
 
     /// Whether there is a frame to send that needs nothing from the application.
     pub(crate) fn has_duty(&self) -> bool {
         self.debt.owed().is_some() || self.peer.has_duty()
-    }
-
-    /// Sends a frame that is due, or else only flushes.
-    pub(crate) fn duty<'a>(&'a mut self, server: &'a Server<'a>) -> Turn<'a> {
-        self.output.backlog.hold = false;
-        self.head.client = Client::MODERN;
-        let (id, builtin, debt) = if let Some(form) = self.debt.owed() {
-            let id = self.peer.abandon(self.input.taken(), self.debt_id.clone());
-            (id, form.plain(), &mut self.debt)
-        } else {
-            self.peer
-                .duty()
-                .unwrap_or((Value::NULL, FLUSH.plain(), &mut self.debt))
-        };
-        self.head.only_id(id.source().len());
-        let request = Request {
-            text: id.source(),
-            head: &self.head,
-            server,
-        };
-        let port = Port {
-            outlet: &mut self.output,
-            debt,
-            desk: Desk::default(),
-            calls: None,
-        };
-        Turn {
-            action: Action::Send(builtin),
-            request,
-            port,
-        }
-    }
-
-    pub(crate) fn step<'a>(&'a mut self, server: &'a Server<'a>) -> Turn<'a> {
-        let has_frame = self.input.is_ready(&self.output.framing);
-        // Taking turns with the input keeps a flood of changes from starving it.
-        if core::mem::take(&mut self.may_collect) || !has_frame {
-            self.collect_changes();
-        }
-        if self.has_duty() {
-            return self.duty(server);
-        }
-        let news = self.news();
-        if news.is_some() || !(has_frame || self.peer.has_replay()) {
-            let turn = self.duty(server);
-            return Turn {
-                action: news.unwrap_or(turn.action),
-                ..turn
-            };
-        }
-        self.may_collect = true;
-        self.serve_frame(server)
-    }
-
-    /// What the application has yet to be told.
-    fn news(&mut self) -> Option<Action<'static>> {
-        if let Some(ticket) = self
-            .peer
-            .calls
-            .as_mut()
-            .and_then(|calls| calls.take_cancelled())
-        {
-            return Some(Action::Cancelled(ticket));
-        }
-        let unreported = self.unreported();
-        let (index, feature) = COMPILED_IN
-            .iter()
-            .enumerate()
-            .find(|(index, _)| unreported & 1 << index != 0)?;
-        self.deprecated_reported |= 1 << index;
-        #[cfg(all(feature = "defmt", target_os = "none"))]
-        defmt::println!("warning: deprecated MCP feature in use: {}", feature);
-        Some(Action::Deprecated(feature))
-    }
-
-    fn serve_frame<'a>(&'a mut self, server: &'a Server<'a>) -> Turn<'a> {
-        if let Some(principal) = self.input.principal() {
-            self.head.principal = principal;
-        }
-        let (mut tables, replay) = self.peer.open();
-        let arrival = match replay {
-            Some(bytes) => Arrival::Frame {
-                bytes,
-                more: false,
-                gate: None,
-            },
-            None => self.input.take(&mut self.output.framing),
-        };
-        self.output.backlog.hold =
-            self.batches && matches!(arrival, Arrival::Frame { more: true, .. });
-        let (request, action, id) =
-            dispatch::arrive(arrival, T::HAS_GATE, &mut self.head, &mut tables, server);
-        self.debt = if id.is_empty() {
-            Debt::default()
-        } else {
-            Debt::owing(&FORGOTTEN)
-        };
-        self.debt_id = id;
-        let (desk, calls) = tables.into_desk(self.scratch);
-        Turn {
-            action,
-            request,
-            port: Port {
-                outlet: &mut self.output,
-                debt: &mut self.debt,
-                desk,
-                calls,
-            },
-        }
-    }
-
-    /// For benchmarks, and no part of the API: all that is done to a frame between finding its end
-    /// and answering it. Also says whether it is a valid call of a tool.
-    #[doc(hidden)]
-    pub fn __examine<'a>(
-        &'a mut self,
-        bytes: &'a mut [u8],
-        server: &'a Server<'a>,
-    ) -> (Request<'a>, bool) {
-        let arrival = Arrival::Frame {
-            bytes,
-            more: false,
-            gate: None,
-        };
-        let (request, action, _) = dispatch::arrive(
-            arrival,
-            T::HAS_GATE,
-            &mut self.head,
-            &mut self.peer.open().0,
-            server,
-        );
-        (request, matches!(action, Action::Call))
-    }
-
-    pub(crate) fn resume<'a>(
-        &'a mut self,
-        server: &'a Server<'a>,
-        ticket: Ticket,
-    ) -> Option<Turn<'a>> {
-        let (text, debt) = self
-            .peer
-            .calls
-            .as_mut()?
-            .resume(ticket, &mut self.head, server)?;
-        self.output.backlog.hold = false;
-        let request = Request {
-            text,
-            head: &self.head,
-            server,
-        };
-        let desk = Desk::with_scratch(self.scratch);
-        Some(Turn {
-            action: Action::Call,
-            request,
-            port: Port {
-                outlet: &mut self.output,
-                debt,
-                desk,
-                calls: None,
-            },
-        })
     }
 }

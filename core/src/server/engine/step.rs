@@ -1,0 +1,257 @@
+//! Chooses what the engine does next.
+
+use super::Engine;
+use crate::json::Value;
+use crate::lifecycle::COMPILED_IN;
+use crate::server::builtin::{Builtin, FLUSH};
+use crate::server::calls::Ticket;
+use crate::server::catalog::Server;
+use crate::server::client::Client;
+use crate::server::dispatch;
+use crate::server::frame::Members;
+use crate::server::peer::Tables;
+use crate::server::request::{Head, Request};
+use crate::server::transport::{Arrival, Intake, Transport};
+use crate::server::turn::{Action, Debt, Desk, FORGOTTEN, Port, Routed, Turn};
+
+/// What to do comes back through the last parameter, so that the turn is built in its place.
+pub(super) type Step<'b, T> =
+    for<'a> fn(&'a mut Engine<'b, T>, &'a Server<'a>, &mut Routed<'a>) -> Turn<'a>;
+
+impl<'b, T: Transport<'b>> Engine<'b, T> {
+    /// Takes one step. `action` must come in as `Ok`.
+    #[inline(always)]
+    pub(crate) fn step<'a>(
+        &'a mut self,
+        server: &'a Server<'a>,
+        action: &mut Routed<'a>,
+    ) -> Turn<'a> {
+        (self.step)(self, server, action)
+    }
+
+    pub(super) fn step_without_tables<'a>(
+        &'a mut self,
+        server: &'a Server<'a>,
+        action: &mut Routed<'a>,
+    ) -> Turn<'a> {
+        if let Some(warning) = self.warning() {
+            *action = Ok(warning);
+            return self.idle(server);
+        }
+        self.output.backlog.hold = false;
+        let mut gate = None;
+        let text = if let Some(form) = self.debt.owed() {
+            *action = Err(form.plain());
+            self.head.only_id_of(self.input.taken())
+        } else {
+            let arrival = take(
+                &mut self.input,
+                &mut self.output.framing,
+                &mut self.head,
+                None,
+            );
+            self.output.backlog.hold = self.batches & arrival.more;
+            gate = arrival.gate.filter(|_| T::HAS_GATE);
+            dispatch::read(arrival, &mut self.head, None, action)
+        };
+        let has_id = dispatch::vet_id(text, &mut self.head);
+        let request = Request {
+            text,
+            head: &self.head,
+            server,
+        };
+        if action.is_ok() {
+            *action = dispatch::decide(&request, has_id, gate.as_ref(), None);
+        }
+        self.debt = debt(has_id, action);
+        Turn {
+            request,
+            port: Port {
+                desk: Desk::with_scratch(self.scratch),
+                ..Port::bare(&mut self.output, &mut self.debt)
+            },
+        }
+    }
+
+    pub(super) fn step_with_tables<'a>(
+        &'a mut self,
+        server: &'a Server<'a>,
+        action: &mut Routed<'a>,
+    ) -> Turn<'a> {
+        let has_frame = self.input.is_ready(&self.output.framing);
+        // Taking turns with the input keeps a flood of changes from starving it.
+        if !core::mem::replace(&mut self.has_collected, true) || !has_frame {
+            self.collect_changes();
+        }
+        if self.has_duty() {
+            let (builtin, turn) = self.duty(server);
+            *action = Err(builtin);
+            return turn;
+        }
+        let cancelled = self
+            .peer
+            .calls
+            .as_mut()
+            .and_then(|calls| calls.take_cancelled());
+        if let Some(news) = cancelled.map(Action::Cancelled).or_else(|| self.warning()) {
+            *action = Ok(news);
+            return self.idle(server);
+        }
+        self.has_collected = false;
+
+        let (mut tables, replay) = self.peer.open();
+        let arrival = match replay {
+            Some(bytes) => Arrival::frame(bytes),
+            None => take(
+                &mut self.input,
+                &mut self.output.framing,
+                &mut self.head,
+                Some(&mut tables),
+            ),
+        };
+        self.output.backlog.hold = self.batches & arrival.more;
+        let gate = arrival.gate.filter(|_| T::HAS_GATE);
+        let text = dispatch::read(arrival, &mut self.head, Some(&mut tables), action);
+        let has_id = dispatch::vet_id(text, &mut self.head);
+        let request = Request {
+            text,
+            head: &self.head,
+            server,
+        };
+        if action.is_ok() {
+            *action = dispatch::decide(&request, has_id, gate.as_ref(), Some(&mut tables));
+        }
+        self.debt = debt(has_id, action);
+        let (desk, calls) = tables.into_desk(self.scratch);
+        Turn {
+            request,
+            port: Port {
+                desk,
+                calls,
+                ..Port::bare(&mut self.output, &mut self.debt)
+            },
+        }
+    }
+
+    /// The first use of a deprecated feature, if the application has yet to hear of it.
+    fn warning(&mut self) -> Option<Action> {
+        let unreported = self.unreported();
+        let (index, feature) = COMPILED_IN
+            .iter()
+            .enumerate()
+            .find(|(index, _)| unreported & 1 << index != 0)?;
+        self.deprecated_reported |= 1 << index;
+        #[cfg(all(feature = "defmt", target_os = "none"))]
+        defmt::println!("warning: deprecated MCP feature in use: {}", feature);
+        Some(Action::Deprecated(feature))
+    }
+
+    /// A turn that concerns no request.
+    fn idle<'a>(&'a mut self, server: &'a Server<'a>) -> Turn<'a> {
+        Turn {
+            request: Request {
+                text: "",
+                head: &self.head,
+                server,
+            },
+            port: Port::bare(&mut self.output, &mut self.debt),
+        }
+    }
+
+    /// A frame that is due, or else only a flush.
+    pub(crate) fn duty<'a>(&'a mut self, server: &'a Server<'a>) -> (Builtin<'a>, Turn<'a>) {
+        self.output.backlog.hold = false;
+        self.head.client.set(Client::MODERN);
+        let (id, builtin, debt) = if let Some(form) = self.debt.owed() {
+            let id = self.peer.abandon(self.input.taken(), self.head.id.clone());
+            (id, form.plain(), &mut self.debt)
+        } else {
+            self.peer
+                .duty()
+                .unwrap_or((Value::NULL, FLUSH.plain(), &mut self.debt))
+        };
+        self.head.only_id(id.source().len());
+        let request = Request {
+            text: id.source(),
+            head: &self.head,
+            server,
+        };
+        let port = Port::bare(&mut self.output, debt);
+        (builtin, Turn { request, port })
+    }
+
+    /// For benchmarks, and no part of the API: all that an engine without tables does to a frame
+    /// between finding its end and answering it. Also says whether it is a valid call of a tool.
+    #[doc(hidden)]
+    #[inline]
+    pub fn __examine<'a>(
+        &'a mut self,
+        bytes: &'a mut [u8],
+        server: &'a Server<'a>,
+    ) -> (Request<'a>, bool) {
+        let mut action = Ok(Action::Call);
+        let text = dispatch::read(Arrival::frame(bytes), &mut self.head, None, &mut action);
+        let has_id = dispatch::vet_id(text, &mut self.head);
+        let request = Request {
+            text,
+            head: &self.head,
+            server,
+        };
+        if action.is_ok() {
+            action = dispatch::decide(&request, has_id, None, None);
+        }
+        (request, matches!(action, Ok(Action::Call)))
+    }
+
+    pub(crate) fn resume<'a>(
+        &'a mut self,
+        server: &'a Server<'a>,
+        ticket: Ticket,
+    ) -> Option<Turn<'a>> {
+        let calls = self.peer.calls.as_mut()?;
+        let (text, debt) = calls.resume(ticket, &mut self.head, server)?;
+        self.output.backlog.hold = false;
+        Some(Turn {
+            request: Request {
+                text,
+                head: &self.head,
+                server,
+            },
+            port: Port {
+                desk: Desk::with_scratch(self.scratch),
+                ..Port::bare(&mut self.output, debt)
+            },
+        })
+    }
+}
+
+/// Takes what the transport has, if anything.
+#[inline(always)]
+fn take<'a, 'b, T: Intake<'b>>(
+    input: &'a mut T,
+    framing: &mut T::Framing,
+    head: &mut Head<'b>,
+    tables: Option<&mut Tables<'_>>,
+) -> Arrival<'a> {
+    if !input.is_ready(framing) {
+        return Arrival::nothing();
+    }
+    if let Some(principal) = input.principal() {
+        head.principal = principal;
+    }
+    let arrival = input.take(framing);
+    if arrival.hangup {
+        head.forget_client(tables);
+    }
+    arrival
+}
+
+/// A request is owed an error until its reply has been written.
+#[inline(always)]
+fn debt(has_id: bool, action: &Routed<'_>) -> Debt {
+    match action {
+        _ if !has_id => Debt::default(),
+        Err(builtin) if !builtin.purpose().is_frame() => Debt::default(),
+        _ => Debt::owing(&FORGOTTEN),
+    }
+}
