@@ -96,6 +96,11 @@ pub(crate) fn decide<'a>(
         }
         return Err(ACCEPTED.plain());
     }
+    match envelope.duplicate() {
+        Some(twice) if !twice.is_in_params => return Err(DUPLICATE.about(twice.name)),
+        Some(twice) if has_id => return Err(DUPLICATE_PARAM.about(twice.name)),
+        _ => {}
+    }
     let Some(method) = request.text(Member::Method) else {
         return Err(NOT_A_REQUEST.about("expected one object with a string `method`: no batches"));
     };
@@ -104,11 +109,6 @@ pub(crate) fn decide<'a>(
         .is_some_and(|version| json::same(version, "2.0"))
     {
         return Err(NOT_A_REQUEST.about("`jsonrpc` must be \"2.0\""));
-    }
-    match envelope.duplicate() {
-        Some(twice) if !twice.is_in_params => return Err(DUPLICATE.about(twice.name)),
-        Some(twice) if has_id => return Err(DUPLICATE_PARAM.about(twice.name)),
-        _ => {}
     }
     if !has_id {
         heed(method, request, tables);
