@@ -21,7 +21,9 @@ CHECKS: Parts = {
     "defmt": logs.check,
     "tutorial": tutorial.check,
 }
-ON_REQUEST: Parts = {"http": http.check, "lint": build.lint, "relock": build.relock} | {name: partial(budget.check, rows) for name, rows in budget.GROUPS.items()}
+ON_REQUEST: Parts = {"http": http.check, "lint": build.lint, "relock": build.relock} | {
+    name: partial(budget.check, rows) for name, rows in budget.GROUPS.items()
+}
 
 
 def main(names: list[str]) -> int:

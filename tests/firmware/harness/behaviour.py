@@ -12,7 +12,7 @@ from pathlib import Path
 
 from . import build, expect, in_parallel, require
 from .build import Image
-from .device import INITIALIZE, Device, call, frame, text
+from .device import INITIALIZE, Device, Json, call, frame, text
 
 CANCEL = b'{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":"cancelled"}}\n'
 
@@ -64,7 +64,8 @@ def led_drives_its_pin() -> None:
         return bool(out >> 13 & 1)
 
     with Device(build.minimal()) as device:
-        for arguments, levels in [({"on": True}, {True}), ({"on": False, "brightness": 50}, {False})]:
+        cases: list[tuple[Json, set[bool]]] = [({"on": True}, {True}), ({"on": False, "brightness": 50}, {False})]
+        for arguments, levels in cases:
             text(device.ask(call("set_led", arguments)))
             expect({lit(device) for _ in range(20)}, levels, f"the LED's pin after {arguments}")
         text(device.ask(call("set_led", {"on": True, "brightness": 50})))

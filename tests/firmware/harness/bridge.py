@@ -32,7 +32,7 @@ def install() -> str:
     ]
     done = subprocess.run(command, cwd=build.ROOT, stdout=subprocess.PIPE, check=False)
     expect(done.returncode, 0, "building picomcp")
-    return next(path for line in done.stdout.splitlines() if (path := json.loads(line).get("executable")))
+    return next(str(path) for line in done.stdout.splitlines() if (path := json.loads(line).get("executable")))
 
 
 @contextmanager

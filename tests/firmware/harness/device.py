@@ -57,9 +57,9 @@ class Device:
                 # Semihosting takes QEMU's stdout.
                 command += ["-semihosting", "-chardev", "socket,id=serial0,fd=0"]
                 with log.open("wb") as file:
-                    self.process = subprocess.Popen(command, stdin=theirs, stdout=file)
+                    self.process = subprocess.Popen(command, stdin=theirs.fileno(), stdout=file)
             else:
-                self.process = subprocess.Popen(command, stdin=theirs, stdout=theirs)
+                self.process = subprocess.Popen(command, stdin=theirs.fileno(), stdout=theirs.fileno())
         self.lines: queue.Queue[bytes] = queue.Queue()
         threading.Thread(target=self._read, daemon=True).start()
 

@@ -12,7 +12,7 @@ FILES = ["Cargo.toml", ".cargo/config.toml", "memory.x", "src/main.rs"]
 
 def check() -> None:
     manual = (build.ROOT / "docs/firmware.md").read_text()
-    blocks = dict(re.findall(r"^`(\S+)`[^\n]*:\n\n```\w+\n(.*?)^```", manual, re.DOTALL | re.MULTILINE))
+    blocks = dict(re.findall(r"^`(\S+)`[^\n]*:\n\n```\S+\n(.*?)^```", manual, re.DOTALL | re.MULTILINE))
     expect(list(blocks), FILES, "the files in the manual")
     package = build.TARGET / "tutorial"
     for name, content in blocks.items():

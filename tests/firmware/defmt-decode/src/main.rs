@@ -4,7 +4,8 @@ use defmt_decoder::{DecodeError, Table};
 use std::{env, error::Error, fs, io, io::Read};
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let elf = fs::read(env::args_os().nth(1).ok_or("usage: defmt-decode ELF < LOG")?)?;
+    let path = env::args().nth(1).ok_or("usage: defmt-decode ELF < LOG")?;
+    let elf = fs::read(path)?;
     let table = Table::parse(&elf)?.ok_or("the image has no defmt table")?;
     let mut log = Vec::new();
     io::stdin().read_to_end(&mut log)?;
