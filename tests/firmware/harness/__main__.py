@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from . import Failed, behaviour, bridge, budget, build, client, deprecated, http, logs, tutorial
@@ -15,32 +16,44 @@ CHECKS: Parts = {
     "stack": budget.stack_is_constant,
     "deprecated": deprecated.check,
     "wire": behaviour.wire_cases,
+    "defmt": logs.check,
     "devices": behaviour.devices,
     "client": client.check,
     "bridge": bridge.check,
-    "defmt": logs.check,
     "tutorial": tutorial.check,
 }
 ON_REQUEST: Parts = {"http": http.check, "lint": build.lint, "relock": build.relock} | {
     name: partial(budget.check, rows) for name, rows in budget.GROUPS.items()
 }
+PARTS = CHECKS | ON_REQUEST
+
+
+def passes(name: str) -> bool:
+    started = time.monotonic()
+    try:
+        PARTS[name]()
+    except Failed as failure:
+        print(f"FAIL {name} ({time.monotonic() - started:.0f} s): {failure}", flush=True)
+        return False
+    print(f"ok   {name} ({time.monotonic() - started:.0f} s)", flush=True)
+    return True
 
 
 def main(names: list[str]) -> int:
-    parts = CHECKS | ON_REQUEST
-    if unknown := [name for name in names if name not in parts]:
-        print(f"unknown part {unknown[0]!r}: choose from {', '.join(parts)}", file=sys.stderr)
+    if unknown := [name for name in names if name not in PARTS]:
+        print(f"unknown part {unknown[0]!r}: choose from {', '.join(PARTS)}", file=sys.stderr)
         return 2
-    failed = False
-    for name in names or CHECKS:
-        started = time.monotonic()
-        try:
-            parts[name]()
-            print(f"ok   {name} ({time.monotonic() - started:.0f} s)", flush=True)
-        except Failed as failure:
-            print(f"FAIL {name} ({time.monotonic() - started:.0f} s): {failure}", flush=True)
-            failed = True
-    return int(failed)
+    outcomes = []
+    with ThreadPoolExecutor() as pool:
+        beside = []
+        for name in names or CHECKS:
+            if name == "wire" and not names:
+                # It mostly waits, on images that are built by now, so the next builds go on meanwhile.
+                beside.append(pool.submit(passes, name))
+            else:
+                outcomes.append(passes(name))
+        outcomes += [future.result() for future in beside]
+    return int(not all(outcomes))
 
 
 sys.exit(main(sys.argv[1:]))

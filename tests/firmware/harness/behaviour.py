@@ -54,6 +54,7 @@ def large_replies_arrive_whole(large: Image) -> None:
     with Device(large) as device:
         tools = device.ask(frame("tools/list", {}))["result"]["tools"]
         expect([tool["name"] for tool in tools], ["photo", *(f"channel{n}" for n in range(1, 40))], "40 tools")
+        require(len(json.dumps(tools, separators=(",", ":"))) > 16 * 1024, "the list would fit in RAM")
         image = device.ask(call("photo", {}))["result"]["content"][0]
         expect(base64.b64decode(image["data"]), bytes(n % 251 for n in range(65536)), "a 64 KB image")
 

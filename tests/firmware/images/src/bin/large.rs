@@ -1,4 +1,4 @@
-//! Replies several times the size of the chip's RAM: a list of 40 tools, and a 64 KB image.
+//! Replies larger than the chip's RAM: a list of 40 tools, and a 64 KB image.
 
 #![no_std]
 #![no_main]
