@@ -6,7 +6,7 @@ pub(super) use crate::lifecycle::Deprecation;
 pub(super) use crate::server::answer::stream::{Health, Medium, Pen, SOURCE_FAILED};
 pub(super) use crate::server::builtin::Builtin;
 pub(super) use crate::server::frame::{Frame, Members};
-pub(super) use crate::server::output::Outlet;
+pub(super) use crate::server::output::{Filled, Outlet};
 pub(super) use crate::server::transport::Piece;
 pub(super) use crate::server::turn::{Action, Debt, Port, Turn, UNHANDLED};
 pub(super) use crate::{

@@ -45,7 +45,7 @@ macro_rules! reply {
                 let Some(members) = notice.prepare(&self.turn.request, desk.scratch, &mut debt.progress) else {
                     return Ok(());
                 };
-                outlet.unsent().1.hold = false;
+                outlet.backlog().hold = false;
                 transmit(self.io, *outlet, Frame { request: &self.turn.request, members: &members }, None)$($await)*
             }
         }

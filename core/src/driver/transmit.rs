@@ -9,21 +9,24 @@ macro_rules! transmit {
             piece: Piece,
             body: &impl Encode,
         ) -> Result<(), Error> {
-            outlet.begin(piece, body);
             let mut cursor = Cursor::default();
-            while !outlet.fill(piece, body, &mut cursor)? {
-                drain(io, outlet)$($await)*?;
+            loop {
+                match outlet.fill(&piece, body, &mut cursor) {
+                    Filled::All => return Ok(()),
+                    Filled::Part => drain(io, outlet)$($await)*?,
+                    Filled::Stalled => return Err(Error::OutputTooSmall),
+                }
             }
-            Ok(())
         }
 
         /// `write_all` would panic on a write of nothing, and lose its place when dropped.
         $($async)? fn drain<Io: Write>(io: &mut Io, outlet: &mut dyn Outlet) -> Result<(), Error> {
-            while let (bytes @ [_, ..], backlog) = outlet.unsent() {
+            let mut sent = 0;
+            while let bytes @ [_, ..] = outlet.unsent(sent) {
                 match io.write(bytes)$($await)*.map_err(|error| error.kind()) {
                     Ok(0) => return Err(Error::Write(ErrorKind::WriteZero)),
-                    Ok(count) => backlog.consume(count),
-                    Err(ErrorKind::Interrupted) => {}
+                    Ok(count) => sent = count,
+                    Err(ErrorKind::Interrupted) => sent = 0,
                     Err(kind) => return Err(Error::Write(kind)),
                 }
             }
@@ -32,11 +35,11 @@ macro_rules! transmit {
 
         /// Writes and flushes all that is buffered, unless it may wait for the next reply.
         $($async)? fn release<Io: Write>(io: &mut Io, outlet: &mut dyn Outlet) -> Result<(), Error> {
-            let backlog = outlet.unsent().1;
+            let backlog = outlet.backlog();
             if backlog.unflushed && !backlog.hold {
                 drain(io, outlet)$($await)*?;
                 io.flush()$($await)*.map_err(|error| Error::Write(error.kind()))?;
-                outlet.unsent().1.unflushed = false;
+                outlet.backlog().unflushed = false;
             }
             Ok(())
         }

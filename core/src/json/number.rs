@@ -34,6 +34,9 @@ impl<'a> Number<'a> {
     /// The absolute value, if it is whole and fits.
     pub(crate) fn magnitude(self) -> Option<u64> {
         let text = self.0.as_bytes();
+        if cfg!(target_pointer_width = "64") && text.len() < 19 && text.iter().all(u8::is_ascii_digit) {
+            return Some(text.iter().fold(0, |sum, digit| sum * 10 + u64::from(digit - b'0')));
+        }
         // How many digits stand before the point, once the exponent has moved it.
         let mut whole = 0isize;
         let mut exponent = 0isize;
@@ -51,24 +54,25 @@ impl<'a> Number<'a> {
         whole += if mark == b'-' { -exponent } else { exponent };
 
         let mut value = 0u64;
-        let mut rest = text;
+        let mut at = 0;
         loop {
-            let digit = match rest {
-                [b'-' | b'.', after @ ..] => {
-                    rest = after;
+            let digit = match text.get(at) {
+                Some(b'-' | b'.') => {
+                    at += 1;
                     continue;
                 }
-                [digit @ ..=b'9', after @ ..] => {
-                    rest = after;
+                Some(digit @ ..=b'9') => {
+                    at += 1;
                     digit - b'0'
                 }
                 _ if whole <= 0 || value == 0 => return Some(value),
                 _ => 0,
             };
-            if whole > 0 && value <= u64::MAX / 10 {
-                value = (value * 10).checked_add(digit.into())?;
+            if whole > 0 {
+                // Ten additions link no multiplication, and find any overflow.
+                value = (0..10).try_fold(digit.into(), |sum: u64, _| sum.checked_add(value))?;
                 whole -= 1;
-            } else if whole > 0 || digit != 0 {
+            } else if digit != 0 {
                 return None;
             }
         }

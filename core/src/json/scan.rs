@@ -1,6 +1,8 @@
 //! The validating scanner: one pass, no recursion.
 
-use super::{Error, ErrorKind, Value, search, unescape};
+use super::unescape::{self, Decoded};
+use super::{Error, ErrorKind, Value, search};
+use core::num::NonZeroUsize;
 
 /// How deeply arrays and objects may nest.
 pub const MAX_DEPTH: usize = 64;
@@ -10,60 +12,53 @@ pub const MAX_DEPTH: usize = 64;
 /// Escapes are decoded in place, so every string can be borrowed, and `text` is no longer JSON
 /// afterwards. To keep the original, parse a copy.
 pub fn parse(text: &mut [u8]) -> Result<Value<'_>, Error> {
-    scan(text, &mut ())
-        .1
-        .map(|text| Value::scanned(text.trim_ascii()))
+    scan(text, &mut ())?;
+    let text = search::text(text).ok_or(Error {
+        kind: ErrorKind::InvalidUtf8,
+        offset: text.len(),
+    })?;
+    Ok(Value::scanned(text.trim_ascii()))
 }
 
 /// Hears of the members that pass, so that they need not be looked for again.
 ///
 /// A `depth` counts the containers around a member or an element.
 pub(crate) trait Observer {
-    /// A member is named `name`.
-    fn name(&mut self, _depth: usize, _name: &[u8]) {}
+    /// A member begins. If `rest` begins with a known name and `closer`, returns the name's length.
+    /// Comparing it has validated it, so it is not scanned.
+    fn name(&mut self, _depth: usize, _rest: &[u8], _closer: u8) -> Option<usize> {
+        None
+    }
 
     /// A value starts at `start`.
     fn start(&mut self, _depth: usize, _start: usize) {}
 
     /// A member or an element ends at `end`, and what follows shows that it was not cut short.
     fn end(&mut self, _depth: usize, _end: usize) {}
-
-    /// May recognise a name and its colon at the front of `rest`. It then stands in for
-    /// [`name`](Self::name), and returns their length.
-    fn guess(&mut self, _depth: usize, _rest: &[u8]) -> Option<usize> {
-        None
-    }
 }
 
 impl Observer for () {}
 
-/// Validates `bytes`, and gives them back as they are now.
+/// Validates all but the UTF-8 of `bytes`.
 ///
-/// Checking UTF-8 after decoding is sound, as escapes decode to whole characters, and it lets
-/// every later view be a slice of one `str`.
+/// Checking that afterwards is sound, as escapes decode to whole characters, and it lets every
+/// later view be a slice of one `str`.
 #[inline(always)]
-pub(crate) fn scan<'a>(
-    bytes: &'a mut [u8],
-    observer: &mut impl Observer,
-) -> (&'a [u8], Result<&'a str, Error>) {
-    let mut flaw = None;
+pub(crate) fn scan(bytes: &mut [u8], observer: &mut impl Observer) -> Result<(), Error> {
+    let mut flaw = Ok(());
     let mut scanner = Scanner {
         bytes,
         at: 0,
         flaw: &mut flaw,
     };
     let is_value = scanner.value(observer).is_some();
-    let at = scanner.at;
-    let kind = match (is_value, at >= bytes.len(), flaw) {
-        (_, false, _) => ErrorKind::UnexpectedByte,
-        (false, true, _) => ErrorKind::UnexpectedEnd,
-        (true, true, Some(flaw)) => return (bytes, Err(flaw)),
-        (true, true, None) => match search::text(bytes) {
-            Some(text) => return (bytes, Ok(text)),
-            None => ErrorKind::InvalidUtf8,
-        },
+    let offset = scanner.at;
+    let kind = match is_value {
+        _ if offset < bytes.len() => ErrorKind::UnexpectedByte,
+        false => ErrorKind::UnexpectedEnd,
+        true => return flaw,
     };
-    (bytes, Err(Error { kind, offset: at }))
+    Err(Error { kind, offset })
 }
 
 /// A step that gives `None` leaves `at` on the byte to blame. Every step is inlined, so that `at`
@@ -72,63 +67,54 @@ struct Scanner<'a> {
     bytes: &'a mut [u8],
     at: usize,
     /// A fault that scanning goes on past, so that the observer still hears what follows it.
-    flaw: &'a mut Option<Error>,
+    flaw: &'a mut Result<(), Error>,
 }
 
 impl Scanner<'_> {
     /// Scans a value and the whitespace around it.
     #[inline(always)]
     fn value(&mut self, observer: &mut impl Observer) -> Option<()> {
-        // One bit for each open container, set for an object.
-        let mut objects = 0u64;
+        // The bracket that closes the container at each depth.
+        let mut closers = [0; MAX_DEPTH + 1];
         let mut depth = 0;
-        let mut wants_name = false;
         loop {
-            if wants_name {
+            if closers.get(depth) == Some(&b'}') {
                 self.name(depth, observer)?;
             }
             let first = self.token();
             observer.start(depth, self.at);
-            let mut end = if first == b'"' {
-                self.string()? + 1
+            let mut end = self.at;
+            if first == b'"' {
+                end = self.string()? + 1;
             } else if first | 0x20 == b'{' {
-                if depth == MAX_DEPTH {
-                    *self.flaw = Some(Error {
-                        kind: ErrorKind::TooDeep,
-                        offset: self.at,
-                    });
+                depth += 1;
+                match closers.get_mut(depth) {
+                    Some(closer) => *closer = first + 2,
+                    None => *self.flaw = Err(Error { kind: ErrorKind::TooDeep, offset: self.at }),
                 }
                 self.at += 1;
                 if self.token() != first + 2 {
-                    depth += 1;
-                    wants_name = first == b'{' && depth <= MAX_DEPTH;
-                    if depth <= MAX_DEPTH {
-                        objects = objects << 1 | u64::from(wants_name);
-                    }
                     continue;
                 }
-                self.at += 1;
-                self.at
             } else {
                 let scanned = scalar(self.bytes, self.at, first);
-                let (Ok(at) | Err(at)) = scanned;
-                self.at = at;
+                let (Ok(stop) | Err(stop)) = scanned;
+                (self.at, end) = (stop, stop);
                 scanned.ok()?;
-                self.at
-            };
+            }
             loop {
                 let next = self.token();
                 if depth == 0 {
                     return Some(());
                 }
-                // What lies too deep is refused anyway, so there only the brackets are counted.
-                let is_checked = depth <= MAX_DEPTH;
-                wants_name = is_checked && objects & 1 == 1;
-                let closes = next == if wants_name { b'}' } else { b']' };
-                let closes = closes || !is_checked && next == b'}';
-                if !closes && next != b',' && (is_checked || next != b':') {
-                    return None;
-                }
+                let closes = match closers.get(depth) {
+                    _ if next == b',' => false,
+                    Some(&closer) if next == closer => true,
+                    Some(_) => return None,
+                    // What lies too deep is refused anyway, so there only the brackets count.
+                    None if next == 0 => return None,
+                    None => next != b':',
+                };
                 observer.end(depth, end);
                 self.at += 1;
                 if !closes {
@@ -136,9 +122,6 @@ impl Scanner<'_> {
                 }
                 end = self.at;
                 depth -= 1;
-                if is_checked {
-                    objects >>= 1;
-                }
             }
         }
     }
@@ -146,16 +129,16 @@ impl Scanner<'_> {
     /// Scans a member's name and its colon.
     #[inline(always)]
     fn name(&mut self, depth: usize, observer: &mut impl Observer) -> Option<()> {
-        if let Some(length) = observer.guess(depth, self.bytes.get(self.at..)?) {
-            self.at += length;
-            return Some(());
-        }
         if self.token() != b'"' {
             return None;
         }
         let start = self.at + 1;
-        let end = self.string()?;
-        observer.name(depth, self.bytes.get(start..end)?);
+        if let Some(length) = observer.name(depth, self.bytes.get(start..)?, b'"') {
+            self.at += length + 2;
+        } else if self.string()? + 1 != self.at {
+            // Decoding has shortened it, and may have made it a known one.
+            observer.name(depth, self.bytes.get(start..)?, unescape::MARKED);
+        }
         if self.token() != b':' {
             return None;
         }
@@ -177,16 +160,24 @@ impl Scanner<'_> {
     /// Scans a string from its opening quote, and returns where its decoded content ends.
     #[inline(always)]
     fn string(&mut self) -> Option<usize> {
-        let start = self.at + 1;
-        let mut end = search::special(self.bytes, start);
-        self.at = end;
-        if self.bytes.get(end) != Some(&b'"') {
-            let decoded = unescape::decode(self.bytes, start..end, self.flaw);
-            self.at = decoded.stop;
-            end = decoded.end?.get();
-        }
+        let Decoded { end, stop } = string(self.bytes, self.at + 1, self.flaw);
+        self.at = stop;
+        let end = end?.get();
         self.at += 1;
         Some(end)
+    }
+}
+
+#[cfg_attr(target_pointer_width = "64", inline(always))]
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+fn string(bytes: &mut [u8], start: usize, flaw: &mut Result<(), Error>) -> Decoded {
+    let stop = search::special(bytes, start);
+    match bytes.get(stop) {
+        Some(b'"') => Decoded {
+            end: NonZeroUsize::new(stop),
+            stop,
+        },
+        _ => unescape::decode(bytes, start..stop, flaw),
     }
 }
 
@@ -205,44 +196,43 @@ fn skip_whitespace(bytes: &[u8], mut at: usize) -> (usize, u8) {
 #[cfg_attr(target_pointer_width = "64", inline(always))]
 #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
 fn scalar(bytes: &[u8], mut at: usize, first: u8) -> Result<usize, usize> {
-    let word: &[u8] = match first {
-        b't' => b"true",
-        b'f' => b"false",
-        b'n' => b"null",
+    let byte = |at| search::byte_at(bytes, at);
+    // A space ends each word.
+    let mut letter = match first {
+        b't' => 0,
+        b'f' => 5,
+        b'n' => 11,
         _ => return number(bytes, at),
     };
-    for letter in word {
-        if bytes.get(at) != Some(letter) {
+    while let Some(&expected @ b'a'..) = b"true false null".get(letter) {
+        if byte(at) != expected {
             return Err(at);
         }
-        at += 1;
+        (at, letter) = (at + 1, letter + 1);
     }
     Ok(at)
 }
 
-/// Takes a run of digits for each of the whole part, the fraction and the exponent.
 #[inline(always)]
 fn number(bytes: &[u8], mut at: usize) -> Result<usize, usize> {
-    const WHOLE: u8 = 0;
-    let mut part = WHOLE;
-    loop {
-        match (bytes.get(at), part) {
-            (Some(b'-'), WHOLE | b'e') | (Some(b'+'), b'e') => at += 1,
-            _ => {}
-        }
-        let start = at;
-        while let Some(&digit @ b'0'..=b'9') = bytes.get(at) {
-            at += 1;
-            if digit == b'0' && part == WHOLE && at == start + 1 {
-                break;
-            }
-        }
-        part = match (bytes.get(at), part) {
-            _ if at == start => return Err(at),
-            (Some(b'.'), WHOLE) => b'.',
-            (Some(b'e' | b'E'), WHOLE | b'.') => b'e',
-            _ => return Ok(at),
-        };
+    let byte = |at| search::byte_at(bytes, at);
+    at += usize::from(byte(at) == b'-');
+    at = if byte(at) == b'0' { at + 1 } else { digits(bytes, at)? };
+    if byte(at) == b'.' {
+        at = digits(bytes, at + 1)?;
+    }
+    if byte(at) | 0x20 == b'e' {
+        at = digits(bytes, at + if matches!(byte(at + 1), b'+' | b'-') { 2 } else { 1 })?;
+    }
+    Ok(at)
+}
+
+#[cfg_attr(target_pointer_width = "64", inline(always))]
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+fn digits(bytes: &[u8], start: usize) -> Result<usize, usize> {
+    let mut at = start;
+    while bytes.get(at).is_some_and(u8::is_ascii_digit) {
         at += 1;
     }
+    if at == start { Err(at) } else { Ok(at) }
 }

@@ -23,14 +23,14 @@ const UNREADABLE: u8 = 0xff;
 #[cfg_attr(target_pointer_width = "64", inline)]
 pub(super) fn content(bytes: &[u8], at: usize) -> Range<usize> {
     let start = at + 1;
-    match bytes.get(at..) {
-        Some([COUNTED, after @ ..]) => {
-            let digits = after.first_chunk::<LENGTH_BYTES>().into_iter().flatten();
-            let length = digits.fold(0, |length, &digit| length << 7 | usize::from(digit));
-            start + LENGTH_BYTES..start + LENGTH_BYTES + length
+    match bytes.get(at) {
+        Some(&COUNTED) => {
+            let content = start + LENGTH_BYTES;
+            let digit = |at| usize::from(search::byte_at(bytes, at));
+            content..content + (start..content).fold(0, |length, at| length << 7 | digit(at))
         }
-        Some(&[delimiter, ..]) => start..search::byte(bytes, start, delimiter),
-        _ => start..start,
+        Some(&delimiter) => start..search::delimiter(bytes, start, delimiter),
+        None => start..start,
     }
 }
 
@@ -46,50 +46,37 @@ pub(super) struct Decoded {
 /// JavaScript clients send half a surrogate pair when they cut a string short. They wait for a
 /// reply, so a bad escape is only noted as a `flaw`, and the id is still found.
 #[inline(never)]
-pub(super) fn decode(bytes: &mut [u8], plain: Range<usize>, flaw: &mut Option<Error>) -> Decoded {
+pub(super) fn decode(bytes: &mut [u8], plain: Range<usize>, flaw: &mut Result<(), Error>) -> Decoded {
     let Range { start, mut end } = plain;
     let mut at = end;
     let mut opener = MARKED;
-    while let Some(&[b'\\', letter, ..]) = bytes.get(at..) {
-        let mut lead = UNREADABLE;
-        let mut length = 1;
-        if let Some(byte) = short_escape(letter) {
-            lead = byte;
-            at += 2;
-        } else if let Some(mut code) = code_point(bytes, at) {
-            at += if code > 0xffff { 12 } else { 6 };
+    while search::byte_at(bytes, at) == b'\\' {
+        at += 1;
+        let lead = end;
+        let byte = if let Some(byte) = short_escape(search::byte_at(bytes, at)) {
+            at += 1;
+            byte
+        } else if let Some(code) = code_point(bytes, &mut at) {
             if code == u32::from(MARKED) {
                 opener = COUNTED;
             }
-            // `char::encode_utf8` would link a panic path.
-            length +=
-                usize::from(code > 0x7f) + usize::from(code > 0x7ff) + usize::from(code > 0xffff);
-            let mut marks = 0;
-            for place in (1..length).rev() {
-                put(bytes, end + place, 0x80 | (code as u8 & 0x3f));
-                code >>= 6;
-                marks = marks >> 1 | 0xc0;
-            }
-            lead = marks | code as u8;
+            put_continuation(bytes, &mut end, code)
         } else {
-            at += 1;
-            *flaw = Some(Error {
-                kind: ErrorKind::InvalidEscape,
-                offset: at,
-            });
-        }
-        put(bytes, end, lead);
-        (at, end) = search::move_content(bytes, at, end + length);
+            *flaw = Err(Error { kind: ErrorKind::InvalidEscape, offset: at });
+            UNREADABLE
+        };
+        put(bytes, lead, byte);
+        (at, end) = search::move_content(bytes, at, end + 1);
     }
-    let is_closed = bytes.get(at) == Some(&b'"');
+    let is_closed = search::byte_at(bytes, at) == b'"';
     if is_closed {
         put(bytes, start - 1, opener);
         if opener == COUNTED {
             insert_length(bytes, start..end);
             end += LENGTH_BYTES;
         }
-        if let Some([closer, filler @ ..]) = bytes.get_mut(end..at + 1) {
-            *closer = MARKED;
+        put(bytes, end, MARKED);
+        if let Some(filler) = bytes.get_mut(end + 1..at + 1) {
             search::blank(filler);
         }
     }
@@ -102,25 +89,43 @@ pub(super) fn decode(bytes: &mut [u8], plain: Range<usize>, flaw: &mut Option<Er
 /// Moves the content up, and writes its length before it.
 #[cold]
 fn insert_length(bytes: &mut [u8], content: Range<usize>) {
-    let mut length = content.len();
-    let mut rest = bytes.get_mut(content.start..content.end + LENGTH_BYTES);
-    while let Some([before @ .., last]) = rest {
-        *last = match before.last_chunk::<LENGTH_BYTES>() {
-            Some([byte, ..]) => *byte,
-            None => {
-                let digit = length as u8 & 0x7f;
-                length >>= 7;
-                digit
-            }
-        };
-        rest = Some(before);
+    let mut length = content.end - content.start;
+    for at in (content.start..content.end + LENGTH_BYTES).rev() {
+        let mut byte = length as u8 & 0x7f;
+        if at >= content.start + LENGTH_BYTES {
+            byte = search::byte_at(bytes, at - LENGTH_BYTES);
+        } else {
+            length >>= 7;
+        }
+        put(bytes, at, byte);
     }
 }
 
+#[cfg_attr(target_pointer_width = "64", inline(always))]
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
 fn put(bytes: &mut [u8], at: usize, byte: u8) {
     if let Some(slot) = bytes.get_mut(at) {
         *slot = byte;
     }
+}
+
+/// Writes the UTF-8 of `code` after its first byte, which belongs at `end` and is returned.
+/// `char::encode_utf8` would link a panic path.
+#[inline(always)]
+fn put_continuation(bytes: &mut [u8], end: &mut usize, code: u32) -> u8 {
+    let (marks, mut shift) = match code {
+        ..0x80 => return code as u8,
+        0x80..0x800 => (0xc0, 6),
+        0x800..0x1_0000 => (0xe0, 12),
+        _ => (0xf0, 18),
+    };
+    let lead = marks | (code >> shift) as u8;
+    while shift != 0 {
+        shift -= 6;
+        *end += 1;
+        put(bytes, *end, 0x80 | (code >> shift) as u8 & 0x3f);
+    }
+    lead
 }
 
 /// What a backslash and `letter` stand for. A perfect hash spares a branch that is hard to predict.
@@ -132,14 +137,20 @@ fn short_escape(letter: u8) -> Option<u8> {
     (letter == known).then_some(byte)
 }
 
-/// The character that the `\u` escape at `at` stands for, alone or as the first half of a pair.
-fn code_point(bytes: &[u8], at: usize) -> Option<u32> {
-    let first = unit(bytes, at)?;
-    if first >> 11 != 0xd800 >> 11 {
-        return Some(first);
+/// Takes the `u` escape at `at`, alone or as the first half of a pair.
+#[inline(always)]
+fn code_point(bytes: &[u8], at: &mut usize) -> Option<u32> {
+    let mut code = unit(bytes, *at - 1)?;
+    if code >> 11 == 0xd800 >> 11 {
+        let (high, low) = (code ^ 0xd800, unit(bytes, *at + 5)? ^ 0xdc00);
+        if high | low >= 0x400 {
+            return None;
+        }
+        code = (high + 0x40) << 10 | low;
+        *at += 6;
     }
-    let (high, low) = (first - 0xd800, unit(bytes, at + 6)?.wrapping_sub(0xdc00));
-    (high | low < 0x400).then(|| 0x1_0000 + (high << 10 | low))
+    *at += 5;
+    Some(code)
 }
 
 #[cfg_attr(target_pointer_width = "64", inline(always))]

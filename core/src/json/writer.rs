@@ -24,6 +24,13 @@ pub(crate) struct Cursor {
     string_end: usize,
 }
 
+impl Cursor {
+    /// Whether no run has stopped yet.
+    pub(crate) fn is_fresh(&self) -> bool {
+        self.path[0].0 == 0
+    }
+}
+
 /// Stands for the first step to write once the buffer is full, so that every step is skipped.
 const FULL: usize = usize::MAX;
 
@@ -42,10 +49,16 @@ pub struct Writer<'a> {
 impl<'a> Writer<'a> {
     #[inline]
     pub(crate) fn new(out: &'a mut [u8], cursor: &'a mut Cursor) -> Self {
+        Self::after(out, 0, cursor)
+    }
+
+    /// A writer that leaves the first `len` bytes of `out` as they are.
+    #[inline]
+    pub(crate) fn after(out: &'a mut [u8], len: usize, cursor: &'a mut Cursor) -> Self {
         let (first, place) = cursor.path[0];
         Self {
             out,
-            len: 0,
+            len,
             cursor,
             step: 0,
             first,
@@ -54,7 +67,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// The bytes written in this run, and whether that was all.
+    /// The bytes that the buffer now holds, and whether that was all.
     #[inline]
     pub(crate) fn finish(self) -> (usize, bool) {
         (self.len, self.first != FULL)
@@ -75,16 +88,17 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Writes as much as fits, and counts it.
-    #[cfg_attr(target_pointer_width = "64", inline(always))]
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
-    fn put(&mut self, bytes: &[u8]) -> usize {
-        let Some(room) = self.out.get_mut(self.len..) else {
-            return 0;
-        };
-        let count = search::copy(room, bytes);
-        self.len += count;
-        count
+    /// Writes `bytes` from `at` on, and returns how far it got.
+    #[inline(always)]
+    fn put<const STOPS: bool>(&mut self, bytes: &[u8], at: usize) -> usize {
+        let reached;
+        (self.len, reached) = search::append::<STOPS>(self.out, self.len, bytes, at);
+        reached
+    }
+
+    /// Writes `byte` if it fits.
+    fn put_byte(&mut self, byte: u8) -> bool {
+        self.put::<false>(&[byte], 0) == 1
     }
 
     fn room(&self) -> usize {
@@ -94,16 +108,8 @@ impl<'a> Writer<'a> {
     /// Writes `bytes` escaped from `at` on, and returns how far it got.
     fn put_escaped(&mut self, bytes: &[u8], mut at: usize) -> usize {
         loop {
-            // Searching no further than can be written keeps a long string linear.
-            let reach = bytes.get(..at + self.room()).unwrap_or(bytes);
-            let Some(plain) = reach.get(at..search::special(reach, at)) else {
-                return at;
-            };
-            at += self.put(plain);
-            let slots = self
-                .out
-                .get_mut(self.len..)
-                .and_then(<[u8]>::first_chunk_mut);
+            at = self.put::<true>(bytes, at);
+            let slots = self.out.get_mut(self.len..).and_then(<[u8]>::first_chunk_mut);
             // With bytes and room both left, the next byte is a special one.
             let (Some(&byte), Some(slots)) = (bytes.get(at), slots) else {
                 return at;
@@ -123,10 +129,8 @@ impl<'a> Writer<'a> {
     #[cfg_attr(target_pointer_width = "64", inline)]
     #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     pub(crate) fn bytes(&mut self, bytes: &[u8]) {
-        if let Some(from) = self.enter()
-            && let Some(rest) = bytes.get(from..)
-        {
-            let at = from + self.put(rest);
+        if let Some(from) = self.enter() {
+            let at = self.put::<false>(bytes, from);
             if at < bytes.len() {
                 self.stop_at(at);
             }
@@ -160,7 +164,13 @@ impl<'a> Writer<'a> {
 
     /// Writes a string with its quotes.
     pub(crate) fn string(&mut self, text: &str) {
-        self.raw("\"");
+        self.quoted("\"", text);
+    }
+
+    /// Writes `opening`, which ends in a quote, and then the rest of a string.
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    pub(crate) fn quoted(&mut self, opening: &str, text: &str) {
+        self.raw(opening);
         self.escaped(text);
         self.raw("\"");
     }
@@ -231,18 +241,18 @@ impl<'a> Writer<'a> {
             let string_end = self.cursor.string_end;
             if string_end != 0 {
                 at = self.put_escaped(bytes.get(..string_end).unwrap_or_default(), at);
-                if at < string_end || self.put(b"\"") == 0 {
+                if at < string_end || !self.put_byte(b'"') {
                     return self.stop_at(at);
                 }
                 self.cursor.string_end = 0;
             } else if matches!(byte, b'"' | MARKED | COUNTED) {
-                if self.put(b"\"") == 0 {
+                if !self.put_byte(b'"') {
                     return self.stop_at(at);
                 }
                 let content = unescape::content(bytes, at);
                 (at, self.cursor.string_end) = (content.start, content.end);
                 continue;
-            } else if byte > b' ' && self.put(&[byte]) == 0 {
+            } else if byte > b' ' && !self.put_byte(byte) {
                 return self.stop_at(at);
             }
             at += 1;
@@ -250,33 +260,40 @@ impl<'a> Writer<'a> {
     }
 
     /// Runs `item` from place 0, and again from each place that it returns, until it returns `None`.
-    pub(crate) fn walk(&mut self, item: &mut dyn FnMut(&mut Self, usize) -> Option<usize>) {
-        let Some(mut place) = self.enter() else {
-            return;
-        };
-        debug_assert!(
-            self.depth < MAX_LISTS,
-            "callers check nesting before they encode"
-        );
-        let step = self.step;
-        self.depth += 1;
+    #[inline(always)]
+    pub(crate) fn walk(&mut self, item: &mut impl FnMut(&mut Self, usize) -> Option<usize>) {
+        let mut next = self.open_list();
+        while let Some(place) = next {
+            next = item(self, place);
+            next = self.end_item(next);
+        }
+    }
+
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    fn open_list(&mut self) -> Option<usize> {
+        let place = self.enter()?;
+        debug_assert!(self.depth < MAX_LISTS, "callers check nesting before they encode");
+        let [list, inner] = self.cursor.path.get_mut(self.depth..)?.first_chunk_mut()?;
+        *list = (take(&mut self.step), place);
         // Only the list that the last run stopped in finds anything here.
-        (self.first, self.place) = self.cursor.path.get_mut(self.depth).map_or((0, 0), take);
-        loop {
-            self.step = 0;
-            let next = item(self, place);
-            if self.first == FULL {
-                break;
-            }
-            self.first = 0;
-            let Some(next) = next else { break };
-            place = next;
-        }
-        self.depth -= 1;
-        self.step = step;
+        (self.first, self.place) = take(inner);
+        self.depth += 1;
+        Some(place)
+    }
+
+    /// Moves on to the item at `next`, or out of the list.
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    fn end_item(&mut self, next: Option<usize>) -> Option<usize> {
         if self.first == FULL {
-            self.stop_at(place);
+            return None;
         }
+        let list = self.cursor.path.get_mut(self.depth - 1)?;
+        (self.first, self.step) = (0, 0);
+        match next {
+            Some(place) => list.1 = place,
+            None => (self.step, self.depth) = (take(list).0, self.depth - 1),
+        }
+        next
     }
 
     /// Writes `items` with commas between them, and no brackets.

@@ -89,6 +89,12 @@ impl Schema<'_> {
         }
     }
 
+    /// Encodes a schema that is known to [fit](Self::fits_encoder).
+    pub(crate) fn write(&self, w: &mut Writer<'_>) {
+        (self.rules.open)(self, w);
+        w.raw("}");
+    }
+
     /// Whether a writer that is already inside this many lists can encode the schema.
     pub(crate) const fn fits_encoder(&self, lists_already_open: usize) -> bool {
         self.lists() as usize + lists_already_open <= MAX_LISTS
@@ -99,8 +105,7 @@ impl Schema<'_> {
 impl Encode for Schema<'_> {
     fn encode(&self, w: &mut Writer<'_>) {
         if self.fits_encoder(0) {
-            (self.rules.open)(self, w);
-            w.raw("}");
+            self.write(w);
         } else {
             w.raw("{}");
         }

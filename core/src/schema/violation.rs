@@ -2,8 +2,9 @@
 
 use super::Schema;
 use crate::json::reader::Reader;
-use crate::json::{Encode, Kind, Value, Writer, encoder};
+use crate::json::{Encode, Value, Writer, encoder, search};
 use core::fmt;
+use core::mem::replace;
 
 /// How many bytes of the sender's own text a message repeats.
 const ECHO_LIMIT: usize = 40;
@@ -66,20 +67,23 @@ impl<'a> Violation<'a> {
             mut schema,
             value,
         } = self.finding;
-        let mut named = self.write_path(w);
-        if fault == Fault::Missing
-            && let Some(property) = schema.first_missing(value)
-        {
-            write_key(w, named, property.name);
-            (schema, named) = (property.schema, true);
+        let missing = (fault == Fault::Missing).then(|| schema.first_missing(value)).flatten();
+        // What goes before the next key.
+        let mut lead = "`";
+        self.write_path(&mut lead, w);
+        if let Some(property) = missing {
+            write_key(w, &mut lead, property.name);
+            schema = property.schema;
         }
-        w.raw(if named { "`: " } else { "" });
-        w.raw(match fault {
-            Fault::Mismatch => "",
-            Fault::Missing => "missing; ",
-            Fault::Unknown => "unknown name; ",
-            Fault::Repeated => return w.raw("given twice"),
-        });
+        if lead != "`" {
+            w.raw("`: ");
+        }
+        if fault == Fault::Repeated {
+            return w.raw("given twice");
+        }
+        if fault != Fault::Mismatch {
+            w.raw(if missing.is_some() { "missing; " } else { "unknown name; " });
+        }
         w.raw("expected ");
         (schema.rules.expected)(schema, w);
         if fault == Fault::Mismatch {
@@ -88,49 +92,54 @@ impl<'a> Violation<'a> {
         }
     }
 
-    /// Writes a backtick and the way from the root to the value, unless they are the same.
-    fn write_path(&self, w: &mut Writer<'_>) -> bool {
+    /// Writes the way from the root to the value.
+    fn write_path(&self, lead: &mut &str, w: &mut Writer<'_>) {
         let target = self.finding.value.source().as_ptr();
         let mut container = self.root;
-        let mut named = false;
         while container.source().as_ptr() != target {
-            let keyed = container.kind() == Kind::Object;
+            let keyed = container.is_object();
             let mut reader = Reader::new(container);
             reader.bump();
             let mut index = 0usize;
-            let key = loop {
-                let key = keyed.then(|| reader.value());
-                container = reader.value();
+            let mut previous;
+            // An object's keys count as its parts here.
+            loop {
+                (previous, container) = (container, reader.value());
                 let span = container.source().as_bytes().as_ptr_range();
                 if span.is_empty() {
-                    return named;
+                    return;
                 } else if target < span.end {
-                    break key.and_then(Value::as_str);
+                    break;
                 }
                 index += 1;
-            };
-            if let Some(key) = key {
-                write_key(w, named, key);
+            }
+            if keyed {
+                write_key(w, lead, previous.as_str().unwrap_or_default());
             } else {
-                w.raw(if named { "[" } else { "`[" });
+                w.raw(if replace(lead, ".") == "`" { "`[" } else { "[" });
                 w.unsigned(index as u64);
                 w.raw("]");
             }
-            named = true;
         }
-        named
     }
 }
 
-fn write_key(w: &mut Writer<'_>, after_another: bool, key: &str) {
-    w.raw(if after_another { "." } else { "`" });
+fn write_key(w: &mut Writer<'_>, lead: &mut &str, key: &str) {
+    w.raw(replace(lead, "."));
     write_excerpt(w, key);
 }
 
 fn write_excerpt(w: &mut Writer<'_>, text: &str) {
-    let end = text.floor_char_boundary(ECHO_LIMIT);
-    w.escaped_bytes(text.as_bytes().get(..end).unwrap_or_default());
-    w.raw(if end < text.len() { "..." } else { "" });
+    let bytes = text.as_bytes();
+    if bytes.len() <= ECHO_LIMIT {
+        return w.escaped_bytes(bytes);
+    }
+    let mut end = ECHO_LIMIT;
+    while search::byte_at(bytes, end) & 0xc0 == 0x80 {
+        end -= 1;
+    }
+    w.escaped_bytes(search::within(bytes, 0..end));
+    w.raw("...");
 }
 
 /// Writes a name from the schema as one of a list.
@@ -149,9 +158,9 @@ pub(super) fn write_value(_: &Schema<'_>, value: Value<'_>, w: &mut Writer<'_>) 
     }
     write_excerpt(
         w,
-        match value.kind() {
-            Kind::Array => "an array",
-            Kind::Object => "an object",
+        match value.source().as_bytes() {
+            [b'[', ..] => "an array",
+            [b'{', ..] => "an object",
             _ => value.source(),
         },
     );

@@ -22,7 +22,7 @@ static UNEXPECTED_BYTE: Form = not_json("invalid JSON at offset ");
 static UNEXPECTED_END: Form = not_json("JSON cut short at offset ");
 static INVALID_ESCAPE: Form = not_json("bad escape or lone surrogate at offset ");
 static INVALID_UTF8: Form = not_json("not UTF-8");
-static TOO_DEEP: Form = Form::bad_request("nested too deeply: the limit is 64");
+static TOO_DEEP: Form = Form::bad_request("nested past the limit of 64 at offset ");
 const _: () = assert!(json::MAX_DEPTH == 64);
 static NOT_A_REQUEST: Form = Form::bad_request("");
 static DUPLICATE: Form = Form::bad_request("duplicate member: ");
@@ -39,12 +39,16 @@ pub(crate) fn read<'a>(
     head.client.set(Client::MODERN);
     head.entry.set(None);
     // Even what is refused unread is scanned, to find its id.
-    let (bytes, scanned) = head.envelope.scan(arrival.bytes);
+    let scanned = head.envelope.scan(arrival.bytes);
     head.id = head.envelope.span(Member::Id);
+    let bytes = &*arrival.bytes;
     *action = Err(match (arrival.refusal, scanned) {
-        (None, Ok(text)) => return text,
-        (None, Err(error)) => syntax_error(error),
         (Some(refusal), _) => refusal,
+        (None, Err(error)) => syntax_error(error),
+        (None, Ok(())) => match json::search::text(bytes) {
+            Some(text) => return text,
+            None => INVALID_UTF8.plain(),
+        },
     });
     let id = head.only_id_of(bytes);
     // An unreadable line with a question's id is its answer. That fails the call that asked.
@@ -56,11 +60,10 @@ pub(crate) fn read<'a>(
 
 fn syntax_error(error: json::Error) -> Builtin<'static> {
     let form = match error.kind() {
-        ErrorKind::UnexpectedByte => &UNEXPECTED_BYTE,
         ErrorKind::UnexpectedEnd => &UNEXPECTED_END,
         ErrorKind::InvalidEscape => &INVALID_ESCAPE,
-        ErrorKind::InvalidUtf8 => return INVALID_UTF8.plain(),
-        ErrorKind::TooDeep => return TOO_DEEP.plain(),
+        ErrorKind::TooDeep => &TOO_DEEP,
+        _ => &UNEXPECTED_BYTE,
     };
     form.at(error.offset())
 }

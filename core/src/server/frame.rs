@@ -9,10 +9,8 @@ use crate::wire::ErrorCode;
 pub enum Purpose {
     /// The members of a result.
     Result,
-    /// The members of a result that asks for input.
-    InputRequired,
-    /// More members of the `_meta` of an otherwise empty result.
-    Farewell,
+    /// The rest of a modern result, from the end of the last member of its `_meta`.
+    RestOfResult,
     /// The rest of an error, from inside its message.
     Error(ErrorCode),
     /// The members of a notification or a request.
@@ -86,34 +84,27 @@ impl Encode for Frame<'_> {
 
 /// Writes a frame up to where its members begin.
 pub(crate) fn open(request: &Request<'_>, purpose: Purpose, w: &mut Writer<'_>) {
-    w.raw(r#"{"jsonrpc":"2.0","#);
-    if purpose == Purpose::Notice {
-        return;
+    let id = request.id();
+    if purpose == Purpose::Notice || id.is_null() {
+        w.raw(r#"{"jsonrpc":"2.0""#);
+    } else {
+        w.raw(r#"{"jsonrpc":"2.0","id":"#);
+        w.scalar(id);
     }
-    if !request.id().is_null() {
-        w.raw(r#""id":"#);
-        w.scalar(request.id());
-        w.raw(",");
-    }
-    if let Purpose::Error(code) = purpose {
-        w.raw(r#""error":{"code":"#);
-        w.integer(code.0.into());
-        return w.raw(r#","message":""#);
-    }
-    w.raw(r#""result":{"#);
-    if !request.is_legacy() {
-        w.raw(r#""resultType":""#);
-        w.raw(if purpose == Purpose::InputRequired {
-            "input_required"
-        } else {
-            "complete"
-        });
-        w.raw(r#"","_meta":{"io.modelcontextprotocol/serverInfo":"#);
-        request.server.write_identity(w, request.revision());
-        w.raw(if purpose == Purpose::Farewell {
-            ","
-        } else {
-            "},"
-        });
+    match purpose {
+        Purpose::Notice => w.raw(","),
+        Purpose::Error(code) => {
+            w.raw(r#","error":{"code":"#);
+            w.integer(code.0.into());
+            w.raw(r#","message":""#);
+        }
+        _ if request.is_legacy() => w.raw(r#","result":{"#),
+        _ => {
+            w.raw(r#","result":{"_meta":{"io.modelcontextprotocol/serverInfo":"#);
+            request.server.write_identity(w, request.revision());
+            if purpose == Purpose::Result {
+                w.raw(r#"},"resultType":"complete","#);
+            }
+        }
     }
 }

@@ -64,8 +64,7 @@ pub(crate) fn route<'a>(
     tables: Option<&mut Tables<'_>>,
 ) -> Routed<'a> {
     let Request { text, head, server } = *request;
-    let params = request.params();
-    if !params.is_object() && !params.is_null() {
+    if !matches!(head.envelope.initial(text, Member::Params), b'{' | b'n') {
         return Err(WRONG_TYPE.about("params"));
     }
     let stateless = match gate {
@@ -130,7 +129,7 @@ fn check_modern<'a>(request: &Request<'a>) -> Result<(), Builtin<'a>> {
     if !json::same(version, MODERN) {
         return Err(UNSUPPORTED_VERSION.about(version));
     }
-    if !request.member(Member::Capabilities).is_object() {
+    if request.head.envelope.initial(request.text, Member::Capabilities) != b'{' {
         return Err(WRONG_TYPE.about("io.modelcontextprotocol/clientCapabilities"));
     }
     #[cfg(feature = "deprecated-logging")]
@@ -149,7 +148,7 @@ fn check_modern<'a>(request: &Request<'a>) -> Result<(), Builtin<'a>> {
 /// The methods that every server has.
 static METHODS: &[(&str, Route)] = &[
     ("tools/call", Route::Both(|request, _| tool::call(request))),
-    ("tools/list", Route::Both(tool::list)),
+    ("tools/list", Route::Both(|request, tables| (request.server.list_tools)(request, tables))),
     (
         "server/discover",
         Route::Modern(|_, _| Err(handshake::DISCOVERY.plain())),

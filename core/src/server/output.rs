@@ -1,9 +1,8 @@
 //! The buffer between the encoder and the stream.
 
-use super::Error;
 use super::transport::{Framing, Piece};
 use crate::json::writer::Cursor;
-use crate::json::{Encode, Writer};
+use crate::json::{Encode, Writer, search};
 
 pub(crate) struct Output<'b, F> {
     buffer: &'b mut [u8],
@@ -21,22 +20,22 @@ pub(crate) struct Backlog {
     pub(crate) hold: bool,
 }
 
-impl Backlog {
-    pub(crate) fn consume(&mut self, count: usize) {
-        self.start = self.start.saturating_add(count);
-        if self.start >= self.end {
-            (self.start, self.end) = (0, 0);
-        }
-    }
+/// How far [`Outlet::fill`] got.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Filled {
+    All,
+    Part,
+    /// Nothing, even into an empty buffer.
+    Stalled,
 }
 
 /// [`Output`] without its type parameters, so that handlers are the same on every transport.
 pub(crate) trait Outlet {
-    fn begin(&mut self, piece: Piece, body: &dyn Encode);
-    /// Encodes as much as fits, and says whether that was all.
-    fn fill(&mut self, piece: Piece, body: &dyn Encode, cursor: &mut Cursor)
-    -> Result<bool, Error>;
-    fn unsent(&mut self) -> (&[u8], &mut Backlog);
+    /// Encodes as much as fits. A fresh `cursor` begins the piece.
+    fn fill(&mut self, piece: &Piece, body: &dyn Encode, cursor: &mut Cursor) -> Filled;
+    /// Drops the `sent` bytes, and returns those that remain.
+    fn unsent(&mut self, sent: usize) -> &[u8];
+    fn backlog(&mut self) -> &mut Backlog;
 }
 
 impl<'b, F: Framing> Output<'b, F> {
@@ -55,35 +54,36 @@ impl<'b, F: Framing> Output<'b, F> {
 }
 
 impl<F: Framing> Outlet for Output<'_, F> {
-    fn begin(&mut self, piece: Piece, body: &dyn Encode) {
-        self.framing.begin(piece, body);
-    }
-
-    fn fill(
-        &mut self,
-        piece: Piece,
-        body: &dyn Encode,
-        cursor: &mut Cursor,
-    ) -> Result<bool, Error> {
-        let room = self.buffer.get_mut(self.backlog.end..).unwrap_or_default();
-        let mut writer = Writer::new(room, cursor);
-        self.framing.wrap(piece, body, &mut writer);
-        let (written, finished) = writer.finish();
-        self.backlog.end += written;
-        self.backlog.unflushed |= written != 0;
-        if finished {
-            self.framing.finish(piece);
-        } else if self.backlog.end == 0 {
-            return Err(Error::OutputTooSmall);
+    fn fill(&mut self, &piece: &Piece, body: &dyn Encode, cursor: &mut Cursor) -> Filled {
+        if cursor.is_fresh() {
+            self.framing.begin(piece, body);
         }
-        Ok(finished)
+        let mut writer = Writer::after(self.buffer, self.backlog.end, cursor);
+        self.framing.wrap(piece, body, &mut writer);
+        let finished;
+        (self.backlog.end, finished) = writer.finish();
+        if self.backlog.end != 0 {
+            self.backlog.unflushed = true;
+        } else if !finished {
+            return Filled::Stalled;
+        }
+        if !finished {
+            return Filled::Part;
+        }
+        self.framing.finish(piece);
+        Filled::All
     }
 
-    fn unsent(&mut self) -> (&[u8], &mut Backlog) {
-        let bytes = self
-            .buffer
-            .get(self.backlog.start..self.backlog.end)
-            .unwrap_or_default();
-        (bytes, &mut self.backlog)
+    fn unsent(&mut self, sent: usize) -> &[u8] {
+        let backlog = &mut self.backlog;
+        backlog.start = backlog.start.wrapping_add(sent);
+        if backlog.start >= backlog.end {
+            (backlog.start, backlog.end) = (0, 0);
+        }
+        search::within(self.buffer, backlog.start..backlog.end)
+    }
+
+    fn backlog(&mut self) -> &mut Backlog {
+        &mut self.backlog
     }
 }

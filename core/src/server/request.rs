@@ -44,10 +44,7 @@ impl Head<'_> {
     pub(crate) fn only_id_of<'a>(&mut self, frame: &'a [u8]) -> &'a str {
         self.envelope
             .set(Member::Id, 0..self.id.end.wrapping_sub(self.id.start));
-        frame
-            .get(self.id.clone())
-            .and_then(search::text)
-            .unwrap_or_default()
+        search::text(search::within(frame, self.id.clone())).unwrap_or_default()
     }
 
     /// Ends the client's session, and all that it has open.
@@ -92,6 +89,7 @@ impl<'a> Request<'a> {
 
     /// The arguments of a tool or prompt: an object, empty if the client sent none.
     #[cfg_attr(target_pointer_width = "64", inline)]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     pub fn arguments(&self) -> Value<'a> {
         let arguments = self.member(Member::Arguments);
         if arguments.is_null() {

@@ -67,9 +67,9 @@ pub(crate) struct Duplicate {
 }
 
 impl Envelope {
-    /// Validates `frame` and captures its members. After an error, those before it are captured.
+    /// Validates all but the UTF-8 of `frame`, and captures its members. After an error, those before it are captured.
     #[inline(never)]
-    pub(crate) fn scan<'a>(&mut self, frame: &'a mut [u8]) -> (&'a [u8], Result<&'a str, Error>) {
+    pub(crate) fn scan(&mut self, frame: &mut [u8]) -> Result<(), Error> {
         *self = Self::default();
         scan::scan(frame, self)
     }
@@ -106,22 +106,20 @@ impl Envelope {
         self.span(member).end != 0
     }
 
+    /// The first byte of the member's value in the scanned `text`, or `n` as of `null`.
+    #[cfg_attr(target_pointer_width = "64", inline)]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    pub(crate) fn initial(&self, text: &str, member: Member) -> u8 {
+        match text.as_bytes().get(self.span(member)) {
+            Some(&[initial, ..]) => initial,
+            _ => b'n',
+        }
+    }
+
     /// The member's value in the scanned `text`. An absent one reads as `null`.
     #[cfg_attr(target_pointer_width = "64", inline)]
     pub(crate) fn get<'a>(&self, text: &'a str, member: Member) -> Value<'a> {
         Value::within(text, self.span(member))
-    }
-
-    /// The members that the object at `depth` may have.
-    #[inline(always)]
-    fn candidates(&self, depth: usize) -> Range<usize> {
-        let [top, in_params, _] = self.open;
-        match depth {
-            1 => TOP,
-            2 if top == Member::Params as u8 + 1 => IN_PARAMS,
-            3 if in_params == Member::Meta as u8 + 1 => IN_META,
-            _ => 0..0,
-        }
     }
 
     /// Notes that the member at `index` has been named.
@@ -146,18 +144,38 @@ impl Envelope {
     }
 }
 
+/// The place and the length of the name among `candidates` that `rest` begins with.
+#[inline(always)]
+fn find(candidates: Range<usize>, rest: &[u8], closer: u8) -> Option<(usize, usize)> {
+    for index in candidates {
+        let name = NAMES.get(index)?.as_bytes();
+        if rest.get(name.len()) == Some(&closer) && rest.starts_with(name) {
+            return Some((index, name.len()));
+        }
+    }
+    None
+}
+
 impl Observer for Envelope {
     #[cfg_attr(target_pointer_width = "64", inline(always))]
     #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
-    fn name(&mut self, depth: usize, name: &[u8]) {
-        let is_named = |index: &usize| {
-            NAMES
-                .get(*index)
-                .is_some_and(|known| known.as_bytes() == name)
+    fn name(&mut self, depth: usize, rest: &[u8], closer: u8) -> Option<usize> {
+        let [top, in_params, _] = self.open;
+        let candidates = match depth {
+            1 => TOP,
+            2 if top == Member::Params as u8 + 1 => IN_PARAMS,
+            3 if in_params == Member::Meta as u8 + 1 => IN_META,
+            _ => return None,
         };
-        if let Some(index) = self.candidates(depth).find(is_named) {
-            self.open(depth, index);
-        }
+        let (index, length) = match candidates {
+            // Each of these unrolls into comparisons with constants.
+            TOP if cfg!(target_pointer_width = "64") => find(TOP, rest, closer),
+            IN_PARAMS if cfg!(target_pointer_width = "64") => find(IN_PARAMS, rest, closer),
+            _ if cfg!(target_pointer_width = "64") => find(IN_META, rest, closer),
+            _ => find(candidates, rest, closer),
+        }?;
+        self.open(depth, index);
+        Some(length)
     }
 
     #[inline(always)]

@@ -203,9 +203,9 @@ impl<'a> Deserializer<'a> for &mut Decoder<'a> {
         deserialize_i16: signed => visit_i16,
         deserialize_i32: signed => visit_i32,
         deserialize_i64: signed => visit_i64,
-        deserialize_u8: unsigned => visit_u8,
-        deserialize_u16: unsigned => visit_u16,
-        deserialize_u32: unsigned => visit_u32,
+        deserialize_u8: signed => visit_u8,
+        deserialize_u16: signed => visit_u16,
+        deserialize_u32: signed => visit_u32,
         deserialize_u64: unsigned => visit_u64,
     }
 

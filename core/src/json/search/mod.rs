@@ -18,6 +18,29 @@ pub(crate) fn is_special(byte: u8) -> bool {
     byte < b' ' || byte == b'"' || byte == b'\\'
 }
 
+/// The byte at `at`, or 0 past the end.
+#[cfg_attr(target_pointer_width = "64", inline(always))]
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+pub(crate) fn byte_at(bytes: &[u8], at: usize) -> u8 {
+    bytes.get(at).copied().unwrap_or(0)
+}
+
+/// The bytes in `span`, or none if it is out of bounds.
+#[cfg_attr(target_pointer_width = "64", inline(always))]
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+pub(crate) fn within(bytes: &[u8], span: core::ops::Range<usize>) -> &[u8] {
+    match bytes.get(span) {
+        Some(part) => part,
+        None => &[],
+    }
+}
+
+/// Copies as much of `source` as fits, and counts it.
+#[inline]
+pub(crate) fn copy(target: &mut [u8], source: &[u8]) -> usize {
+    append::<false>(target, 0, source, 0).0
+}
+
 #[cfg(test)]
 mod tests {
     use super::{is_special, word};
@@ -90,7 +113,12 @@ mod tests {
         word::move_down(&mut line, 2..6);
         assert_eq!(&line[..4], b"rest");
         let mut short = [0; 2];
-        assert_eq!(word::copy(&mut short, b"abc"), 2);
+        for append in [word::append::<true>, super::append::<true>] {
+            assert_eq!(append(&mut short, 0, b".c\"", 1), (1, 2));
+            assert_eq!(append(&mut short, 1, b"..bc", 2), (2, 3));
+        }
+        assert_eq!(word::append::<false>(&mut short, 0, b"\"\"", 0), (2, 2));
+        assert_eq!(word::append::<false>(&mut short, 0, b"abc", 0), (2, 2));
         word::blank(&mut line[1..]);
         assert_eq!(&line, b"r     ");
         assert_eq!(word::text(&short), Some("ab"));

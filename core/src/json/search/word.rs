@@ -29,31 +29,33 @@ pub(crate) fn special(bytes: &[u8], from: usize) -> usize {
 #[inline(never)]
 pub(crate) fn byte(bytes: &[u8], from: usize, wanted: u8) -> usize {
     let mut at = from;
-    while let Some(rest @ [byte, ..]) = bytes.get(at..)
-        && *byte != wanted
-    {
-        // Many small processors cannot load a word that is not aligned.
-        let words = rest.as_chunks::<4>().0;
-        let start = at;
-        for word in bytemuck::try_cast_slice::<_, u32>(words).unwrap_or_default() {
-            let zeros = word ^ (ONES * u32::from(wanted));
-            // The subtraction borrows into a top bit only at a match.
-            if zeros.wrapping_sub(ONES) & !zeros & (ONES << 7) != 0 {
-                break;
-            }
-            at += 4;
+    while let Some(&byte) = bytes.get(at) {
+        if byte == wanted {
+            return at;
         }
-        at = at.max(start + 1);
+        at += 1;
+        // Many small processors cannot load a word that is not aligned.
+        if let Some(rest) = bytes.get(at..)
+            && let Ok(words) = bytemuck::try_cast_slice::<_, u32>(rest.as_chunks::<4>().0)
+        {
+            for word in words {
+                let zeros = word ^ (ONES * u32::from(wanted));
+                // The subtraction borrows into a top bit only at a match.
+                if zeros.wrapping_sub(ONES) & !zeros & (ONES << 7) != 0 {
+                    break;
+                }
+                at += 4;
+            }
+        }
     }
-    at.min(bytes.len())
+    bytes.len()
 }
 
 /// Moves a string's content from `from` down to `to` as far as a special byte, and returns the two
 /// places after that.
 pub(crate) fn move_content(bytes: &mut [u8], mut from: usize, mut to: usize) -> (usize, usize) {
-    let end = special(bytes, from);
-    while from < end
-        && let Some(&byte) = bytes.get(from)
+    while let Some(&byte) = bytes.get(from)
+        && !is_special(byte)
         && let Some(slot) = bytes.get_mut(to)
     {
         *slot = byte;
@@ -62,16 +64,28 @@ pub(crate) fn move_content(bytes: &mut [u8], mut from: usize, mut to: usize) -> 
     (from, to)
 }
 
-/// Copies as much of `source` as fits, and counts it.
+/// Copies `source` from `from` on into `target` from `to` on, as far as it fits or, if it `STOPS`,
+/// a special byte. Returns `to` and `from` after that.
 #[inline(always)]
-pub(crate) fn copy(target: &mut [u8], source: &[u8]) -> usize {
-    let count = target.len().min(source.len());
-    // The compiler cannot rule out an overlap of what it cannot see.
-    let (target, source) = core::hint::black_box((target, source));
-    for (slot, &byte) in target.iter_mut().zip(source) {
+pub(crate) fn append<const STOPS: bool>(target: &mut [u8], mut to: usize, source: &[u8], mut from: usize) -> (usize, usize) {
+    while let Some(&byte) = source.get(from)
+        && !(STOPS && is_special(byte))
+        && let Some(slot) = target.get_mut(to)
+    {
         *slot = byte;
+        (to, from) = (to + 1, from + 1);
+        core::hint::black_box(());
     }
-    count
+    (to, from)
+}
+
+/// Where the scanned string at `from` meets its `delimiter`.
+#[inline(always)]
+pub(crate) fn delimiter(bytes: &[u8], mut from: usize, delimiter: u8) -> usize {
+    while bytes.get(from).is_some_and(|&byte| byte != delimiter) {
+        from += 1;
+    }
+    from
 }
 
 /// Fills `bytes` with spaces.

@@ -23,8 +23,8 @@ impl IntegerRange {
 
 static RULES: Rules = Rules {
     accepts,
-    open: |schema, w| write(schema, w, true),
-    expected: |schema, w| write(schema, w, false),
+    open: |schema, w| write(schema, w, &KEYWORDS),
+    expected: |schema, w| write(schema, w, &WORDS),
     got: write_value,
 };
 
@@ -72,38 +72,30 @@ fn accepts(schema: &Schema<'_>, value: Value<'_>, _: &mut Finding<'_>) -> bool {
     negative == (bits & flip != 0) && (range.min ^ flip..=range.max ^ flip).contains(&(bits ^ flip))
 }
 
-fn write(schema: &Schema<'_>, w: &mut Writer<'_>, as_json: bool) {
+/// What goes before the bounds and before each, and how large a bound is left out.
+struct Wording([&'static str; 3], u64);
+
+/// A client that holds numbers as doubles would round the ends of the 64-bit types out of range.
+static KEYWORDS: Wording = Wording([r#"{"type":"integer""#, r#","minimum":"#, r#","maximum":"#], i64::MAX as u64 - 1);
+static WORDS: Wording = Wording(["an integer", " from ", " to "], u64::MAX);
+
+#[inline(never)]
+fn write(schema: &Schema<'_>, w: &mut Writer<'_>, Wording([opening, prefixes @ ..], largest): &Wording) {
     let Shape::Integer { range, signed } = &schema.shape else {
         return;
     };
-    w.raw(if as_json {
-        r#"{"type":"integer""#
-    } else {
-        "an integer"
-    });
-    write_bound(
-        w,
-        if as_json { r#","minimum":"# } else { " from " },
-        range.min,
-        *signed,
-        as_json,
-    );
-    write_bound(
-        w,
-        if as_json { r#","maximum":"# } else { " to " },
-        range.max,
-        *signed,
-        as_json,
-    );
-}
-
-fn write_bound(w: &mut Writer<'_>, prefix: &str, bits: u64, signed: bool, as_json: bool) {
-    let negative = signed && (bits as i64) < 0;
-    let magnitude = if negative { bits.wrapping_neg() } else { bits };
-    // A client that holds numbers as doubles would round the ends of the 64-bit types out of range.
-    if !as_json || magnitude < i64::MAX as u64 {
-        w.raw(prefix);
-        w.raw(if negative { "-" } else { "" });
-        w.unsigned(magnitude);
+    w.raw(opening);
+    let mut bits = range.min;
+    for prefix in prefixes {
+        let negative = *signed && (bits as i64) < 0;
+        let magnitude = if negative { bits.wrapping_neg() } else { bits };
+        if magnitude <= *largest {
+            w.raw(prefix);
+            if negative {
+                w.raw("-");
+            }
+            w.unsigned(magnitude);
+        }
+        bits = range.max;
     }
 }

@@ -150,25 +150,22 @@ fn accepts<'v>(schema: &'v Schema<'v>, object: Value<'v>, finding: &mut Finding<
 }
 
 fn open(schema: &Schema<'_>, w: &mut Writer<'_>) {
-    let Shape::Object {
-        properties,
-        required,
-        ..
-    } = schema.shape
-    else {
+    let Shape::Object { properties, required, .. } = schema.shape else {
         return;
     };
     w.raw(r#"{"type":"object","properties":{"#);
     w.each(properties, |w, property| property.write(w));
-    w.raw("}");
-    if required > 0 {
-        w.walk(&mut |w, from| {
-            let mut rest = properties.get(from..)?.iter();
-            let property = rest.find(|property| property.required)?;
-            w.raw(if from == 0 { r#","required":["# } else { "," });
-            w.string(property.name);
-            Some(properties.len() - rest.len())
-        });
-        w.raw("]");
+    if required == 0 {
+        return w.raw("}");
     }
+    w.walk(&mut |w, from| {
+        let mut index = from;
+        while !properties.get(index)?.required {
+            index += 1;
+        }
+        w.raw(if from == 0 { r#"},"required":["# } else { "," });
+        w.string(properties.get(index)?.name);
+        Some(index + 1)
+    });
+    w.raw("]");
 }

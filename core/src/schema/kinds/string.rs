@@ -1,12 +1,12 @@
 use super::length::{Length, write_count};
-use crate::json::{Kind, Value, Writer};
+use crate::json::{Value, Writer};
 use crate::schema::node::{Rules, Schema, Shape};
 use crate::schema::violation::write_value;
 
 const OPEN: &str = r#"{"type":"string""#;
 
 static ANY: Rules = Rules {
-    accepts: |_, value, _| value.kind() == Kind::String,
+    accepts: |_, value, _| value.as_str().is_some(),
     open: |_, w| w.raw(OPEN),
     expected: |_, w| w.raw("a string"),
     got: write_value,

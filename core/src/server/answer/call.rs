@@ -3,24 +3,27 @@
 use super::text::{Text, Words};
 use super::{Answer, Content, one_or_several};
 use crate::json::Writer;
-use crate::server::builtin::{Builtin, Form};
+use crate::server::builtin::Builtin;
 use crate::server::frame::{Members, Purpose, members};
 use crate::server::kind::Call;
 use crate::server::request::Request;
 use crate::server::turn::Desk;
 
-static UNSTRUCTURED: Form =
-    Form::internal("the tool has an outputSchema, but gave no structured result");
-
 pub(crate) const OPEN_TEXT: &str = r#""content":[{"type":"text","text":""#;
 
+#[inline(always)]
 pub(crate) fn write_text_result(
     w: &mut Writer<'_>,
-    text: &dyn Fn(&mut Writer<'_>),
+    text: impl FnOnce(&mut Writer<'_>),
     is_error: bool,
 ) {
     w.raw(OPEN_TEXT);
     text(w);
+    close_text(w, is_error);
+}
+
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+fn close_text(w: &mut Writer<'_>, is_error: bool) {
     w.raw(if is_error {
         r#""}],"isError":true"#
     } else {
@@ -43,16 +46,14 @@ impl<W: Words> Members for TextResult<W> {
     }
 
     fn write(&self, _: &Request<'_>, w: &mut Writer<'_>) {
-        write_text_result(w, &|w| self.words.write(w), self.is_error);
+        write_text_result(w, |w| self.words.write(w), self.is_error);
     }
 }
 
 /// Refuses a success without structure from a tool that promised some.
+#[inline(always)]
 pub(super) fn allow_unstructured(request: &Request<'_>) -> Result<(), Builtin<'static>> {
-    match request.tool().and_then(|tool| tool.output) {
-        Some(_) => Err(UNSTRUCTURED.plain()),
-        None => Ok(()),
-    }
+    request.unstructured().map_or(Ok(()), |form| Err(form.plain()))
 }
 
 impl<T: Text> Answer<Call> for T {

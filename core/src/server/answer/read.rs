@@ -164,6 +164,6 @@ fn list<'s>(
 ) -> Result<impl Members + use<'s>, Builtin<'s>> {
     page::check(request, resources.len())?;
     Ok(members(Purpose::Result, |request, w| {
-        page::write(request, w, "resources", resources, Resource::write)
+        page::write(request, w, r#""resources":["#, resources, Resource::write)
     }))
 }

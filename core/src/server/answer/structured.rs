@@ -66,7 +66,7 @@ fn prepare<'s>(
         Revision::V2026_07_28
     };
     Ok(members(Purpose::Result, move |request, w| {
-        write_text_result(w, &|w| w.escaped_bytes(json), false);
+        write_text_result(w, |w| w.escaped_bytes(json), false);
         if request.revision().knows(since) {
             w.raw(r#","structuredContent":"#);
             w.bytes(json);

@@ -8,7 +8,8 @@ use crate::server::request::Request;
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Cache {
     ttl_ms: u32,
-    public: bool,
+    /// As it is written, so that only the text in use is linked.
+    scope: &'static str,
 }
 
 impl Cache {
@@ -19,7 +20,7 @@ impl Cache {
     pub const fn private(ttl_ms: u32) -> Self {
         Self {
             ttl_ms,
-            public: false,
+            scope: r#","cacheScope":"private""#,
         }
     }
 
@@ -27,7 +28,7 @@ impl Cache {
     pub const fn public(ttl_ms: u32) -> Self {
         Self {
             ttl_ms,
-            public: true,
+            scope: r#","cacheScope":"public""#,
         }
     }
 
@@ -35,8 +36,7 @@ impl Cache {
         if !request.is_legacy() {
             w.raw(r#","ttlMs":"#);
             w.unsigned(self.ttl_ms.into());
-            w.raw(r#","cacheScope":"#);
-            w.string(if self.public { "public" } else { "private" });
+            w.raw(self.scope);
         }
     }
 }

@@ -25,8 +25,7 @@ impl<'a> Label<'a> {
 
     /// Opens an object and writes these members.
     pub(crate) fn open(&self, w: &mut Writer<'_>, revision: Revision) {
-        w.raw(r#"{"name":"#);
-        w.string(self.name);
+        w.quoted(r#"{"name":""#, self.name);
         if revision.knows(Revision::V2025_06_18) {
             w.optional(r#","title":"#, self.title);
         }

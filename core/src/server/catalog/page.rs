@@ -5,55 +5,63 @@ use crate::server::builtin::{Builtin, Form};
 use crate::server::request::Request;
 use crate::wire::Revision;
 use crate::wire::envelope::Member;
-use core::ops::Range;
 
 static BAD_CURSOR: Form = Form::bad_params("unknown cursor");
 
-/// Which entries, of so many, a request gets. `None` if its cursor is unknown.
-pub(super) type Pager = fn(&Request<'_>, usize) -> Option<Range<usize>>;
-
-pub(super) fn whole(request: &Request<'_>, length: usize) -> Option<Range<usize>> {
-    let cursor = request.member(Member::Cursor);
-    (cursor.is_null() || cursor.as_str().is_some_and(str::is_empty)).then_some(0..length)
+/// The code for one way of listing. Only a server that pages links the code for it.
+#[derive(Debug)]
+pub(super) struct Pager {
+    /// The place of the first entry that a cursor other than `""` stands for.
+    start: fn(&Request<'_>) -> Option<usize>,
+    /// Writes the cursor that stands for a place.
+    write_cursor: fn(usize, &mut Writer<'_>),
 }
 
-pub(super) fn paged(request: &Request<'_>, length: usize) -> Option<Range<usize>> {
-    let start = match whole(request, length) {
-        Some(_) => 0,
-        None => request
-            .string(Member::Cursor)
-            .parse()
-            .ok()
-            .filter(|start| *start <= length)?,
-    };
-    Some(start..length.min(start.saturating_add(request.server.page_size)))
-}
+pub(super) static WHOLE: Pager = Pager {
+    start: |_| None,
+    write_cursor: |_, _| {},
+};
+
+pub(super) static PAGED: Pager = Pager {
+    start: |request| request.string(Member::Cursor).parse().ok(),
+    write_cursor: |place, w| {
+        w.raw(r#","nextCursor":""#);
+        w.unsigned(place as u64);
+        w.raw("\"");
+    },
+};
 
 pub(crate) fn check(request: &Request<'_>, length: usize) -> Result<(), Builtin<'static>> {
-    (request.server.pager)(request, length)
-        .map(drop)
-        .ok_or(BAD_CURSOR.plain())
+    let cursor = request.member(Member::Cursor);
+    let is_first = cursor.is_null() || cursor.as_str().is_some_and(str::is_empty);
+    if is_first || (request.server.pager.start)(request).is_some_and(|start| start <= length) {
+        return Ok(());
+    }
+    Err(BAD_CURSOR.plain())
 }
 
-/// Writes the members of a list's result.
+/// Writes the members of a list's result. `opening` is such as `"tools":[`.
 pub(crate) fn write<T>(
     request: &Request<'_>,
     w: &mut Writer<'_>,
-    name: &str,
+    opening: &str,
     entries: &[T],
     write_entry: impl Fn(&T, &mut Writer<'_>, Revision),
 ) {
-    let page = (request.server.pager)(request, entries.len()).unwrap_or_default();
-    w.string(name);
-    w.raw(":[");
-    w.each(entries.get(page.clone()).unwrap_or_default(), |w, entry| {
-        write_entry(entry, w, request.revision())
+    let server = request.server;
+    let start = (server.pager.start)(request).unwrap_or(0);
+    w.raw(opening);
+    w.walk(&mut |w, index| {
+        let entry = entries.get(start + index).filter(|_| index < server.page_size)?;
+        if index > 0 {
+            w.raw(",");
+        }
+        write_entry(entry, w, request.revision());
+        Some(index + 1)
     });
     w.raw("]");
-    if page.end < entries.len() {
-        w.raw(r#","nextCursor":""#);
-        w.unsigned(page.end as u64);
-        w.raw("\"");
+    if entries.len() - start > server.page_size {
+        (server.pager.write_cursor)(start + server.page_size, w);
     }
-    request.server.cache.write(request, w);
+    server.cache.write(request, w);
 }

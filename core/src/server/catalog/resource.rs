@@ -150,7 +150,7 @@ static LIST: Form = Form::result(|_, request, w| {
     page::write(
         request,
         w,
-        "resources",
+        r#""resources":["#,
         request.server.resources,
         Resource::write,
     );
@@ -159,7 +159,7 @@ static TEMPLATES: Form = Form::result(|_, request, w| {
     page::write(
         request,
         w,
-        "resourceTemplates",
+        r#""resourceTemplates":["#,
         request.server.templates,
         |template, w, revision| {
             template.0.open(w, revision, r#","uriTemplate":"#);

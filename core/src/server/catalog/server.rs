@@ -4,9 +4,9 @@
 
 use super::label::{Label, label_setters};
 use super::page::{self, Pager};
-use super::{Cache, Prompt, Resource, Template, Tool, completion, prompt, resource};
+use super::{Cache, Prompt, Resource, Template, Tool, completion, prompt, resource, tool};
 use crate::json::Writer;
-use crate::server::methods::Route;
+use crate::server::methods::{Route, Serve};
 use crate::server::request::Request;
 use crate::wire::Revision;
 
@@ -35,12 +35,13 @@ pub struct Server<'a> {
     pub(crate) instructions: &'a str,
     pub(crate) cache: Cache,
     pub(crate) tools: &'a [Tool<'a>],
+    pub(crate) list_tools: Serve,
     pub(crate) resources: &'a [Resource<'a>],
     pub(crate) templates: &'a [Template<'a>],
     pub(crate) prompts: &'a [Prompt<'a>],
     pub(crate) parts: [Option<&'static Part>; 3],
     pub(super) lists_resources_itself: bool,
-    pub(super) pager: Pager,
+    pub(super) pager: &'static Pager,
     pub(super) page_size: usize,
     #[cfg(feature = "deprecated-logging")]
     pub(crate) log_level: crate::wire::LoggingLevel,
@@ -69,12 +70,13 @@ impl<'a> Server<'a> {
             instructions: "",
             cache: Cache::NONE,
             tools: &[],
+            list_tools: tool::list,
             resources: &[],
             templates: &[],
             prompts: &[],
             parts: [None; 3],
             lists_resources_itself: false,
-            pager: page::whole,
+            pager: &page::WHOLE,
             page_size: usize::MAX,
             #[cfg(feature = "deprecated-logging")]
             log_level: crate::wire::LoggingLevel::Info,
@@ -98,7 +100,15 @@ impl<'a> Server<'a> {
 
     /// Offers tools, such as the `LIST` of a [set](trait@crate::Tools).
     pub const fn tools(self, tools: &'a [Tool<'a>]) -> Self {
-        Self { tools, ..self }
+        let mut rest = tools;
+        while let [tool, later @ ..] = rest
+            && tool.is_listable()
+        {
+            rest = later;
+        }
+        // Chosen here, so that a `static` server links no check.
+        let list_tools = if rest.is_empty() { tool::list } else { tool::refuse_list };
+        Self { tools, list_tools, ..self }
     }
 
     /// Offers resources, each at one URI.
@@ -143,7 +153,7 @@ impl<'a> Server<'a> {
     /// Sends lists in pages of `entries`, and at least one. Some hosts read only the first page.
     pub const fn page_size(self, entries: usize) -> Self {
         Self {
-            pager: page::paged,
+            pager: &page::PAGED,
             page_size: if entries == 0 { 1 } else { entries },
             ..self
         }
@@ -151,8 +161,7 @@ impl<'a> Server<'a> {
 
     pub(crate) fn write_identity(&self, w: &mut Writer<'_>, revision: Revision) {
         self.label.open(w, revision);
-        w.raw(r#","version":"#);
-        w.string(self.version);
+        w.quoted(r#","version":""#, self.version);
         w.optional(r#","websiteUrl":"#, self.website);
         w.raw("}");
     }

@@ -2,7 +2,7 @@
 
 use super::label::{Label, label_setters};
 use super::page;
-use crate::json::{Encode, Value, Writer, same};
+use crate::json::{Value, Writer, same};
 use crate::schema::Schema;
 use crate::server::answer::call::write_text_result;
 use crate::server::builtin::Form;
@@ -34,6 +34,24 @@ pub struct Tool<'a> {
     pub(crate) input: &'a Schema<'a>,
     pub(crate) output: Option<&'a Schema<'a>>,
     hints: [Option<bool>; 4],
+    extras: Option<&'static Extras>,
+}
+
+/// The code for hints and output schemas. Only their setters name it.
+#[derive(Debug)]
+struct Extras {
+    write: fn(&Tool<'_>, &mut Writer<'_>, Revision),
+    unstructured: fn() -> &'static Form,
+}
+
+static EXTRAS: Extras = Extras {
+    write: |tool, w, revision| tool.write_extras(w, revision),
+    unstructured: || &UNSTRUCTURED,
+};
+
+#[cfg(feature = "defmt")]
+impl defmt::Format for Extras {
+    fn format(&self, _: defmt::Formatter<'_>) {}
 }
 
 const HINT_NAMES: [&str; 4] = ["readOnly", "destructive", "idempotent", "openWorld"];
@@ -48,6 +66,7 @@ impl<'a> Tool<'a> {
             input,
             output: None,
             hints: [None; 4],
+            extras: None,
         }
     }
 
@@ -62,43 +81,59 @@ impl<'a> Tool<'a> {
     pub const fn output(self, output: &'a Schema<'a>) -> Self {
         Self {
             output: Some(output),
+            extras: Some(&EXTRAS),
             ..self
         }
     }
 
     /// Says whether the tool changes nothing.
-    pub const fn read_only(mut self, hint: bool) -> Self {
-        self.hints[0] = Some(hint);
-        self
+    pub const fn read_only(self, hint: bool) -> Self {
+        self.hint(0, hint)
     }
 
     /// Says whether the tool may destroy or overwrite something.
-    pub const fn destructive(mut self, hint: bool) -> Self {
-        self.hints[1] = Some(hint);
-        self
+    pub const fn destructive(self, hint: bool) -> Self {
+        self.hint(1, hint)
     }
 
     /// Says whether repeating a call has no further effect.
-    pub const fn idempotent(mut self, hint: bool) -> Self {
-        self.hints[2] = Some(hint);
-        self
+    pub const fn idempotent(self, hint: bool) -> Self {
+        self.hint(2, hint)
     }
 
     /// Says whether the tool reaches things outside a closed set, as a web search does.
-    pub const fn open_world(mut self, hint: bool) -> Self {
-        self.hints[3] = Some(hint);
+    pub const fn open_world(self, hint: bool) -> Self {
+        self.hint(3, hint)
+    }
+
+    #[expect(clippy::indexing_slicing, reason = "the callers pass constants")]
+    const fn hint(mut self, index: usize, hint: bool) -> Self {
+        self.hints[index] = Some(hint);
+        self.extras = Some(&EXTRAS);
         self
+    }
+
+    /// Whether the writer can list its schemas.
+    pub(super) const fn is_listable(&self) -> bool {
+        self.input.fits_encoder(1) && !matches!(self.output, Some(output) if !output.fits_encoder(1))
     }
 
     pub(crate) fn write(&self, w: &mut Writer<'_>, revision: Revision) {
         self.label.open(w, revision);
         w.raw(r#","inputSchema":"#);
-        self.input.encode(w);
+        self.input.write(w);
+        if let Some(extras) = self.extras {
+            (extras.write)(self, w, revision);
+        }
+        w.raw("}");
+    }
+
+    fn write_extras(&self, w: &mut Writer<'_>, revision: Revision) {
         if let Some(output) = self.output
             && revision.knows(Revision::V2025_06_18)
         {
             w.raw(r#","outputSchema":"#);
-            output.encode(w);
+            output.write(w);
         }
         let mut annotated = false;
         for (name, hint) in HINT_NAMES.iter().zip(&self.hints) {
@@ -116,29 +151,40 @@ impl<'a> Tool<'a> {
                 annotated = true;
             }
         }
-        w.raw(if annotated { "}}" } else { "}" });
+        w.raw(if annotated { "}" } else { "" });
+    }
+}
+
+impl Request<'_> {
+    /// The error for a success without structure, if the tool promised some.
+    #[cfg_attr(target_pointer_width = "64", inline)]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    pub(crate) fn unstructured(&self) -> Option<&'static Form> {
+        let tool = self.tool()?;
+        Some((tool.output.and(tool.extras)?.unstructured)())
     }
 }
 
 static UNKNOWN: Form = Form::bad_params("unknown tool: ");
-pub(crate) static TOO_DEEP: Form = Form::internal("a schema is nested too deeply: ");
+static UNSTRUCTURED: Form =
+    Form::internal("the tool has an outputSchema, but gave no structured result");
+static TOO_DEEP: Form = Form::internal("a schema is nested too deeply: ");
 /// A tool's error rather than the protocol's, so that the model sees it and can try again.
 static BAD_ARGUMENT: Form =
-    Form::result(|builtin, _, w| write_text_result(w, &|w| builtin.write_detail(w), true));
+    Form::result(|builtin, _, w| write_text_result(w, |w| builtin.write_detail(w), true));
 static LIST: Form = Form::result(|_, request, w| {
-    page::write(request, w, "tools", request.server.tools, Tool::write);
+    page::write(request, w, r#""tools":["#, request.server.tools, Tool::write);
 });
 
-pub(crate) fn list<'a>(request: &Request<'a>, _: &mut Tables<'_>) -> Routed<'a> {
-    let tools = request.server.tools;
-    let fits = |tool: &Tool<'_>| {
-        tool.input.fits_encoder(1) && tool.output.is_none_or(|output| output.fits_encoder(1))
-    };
-    if let Some(tool) = tools.iter().find(|tool| !fits(tool)) {
-        return Err(TOO_DEEP.about(tool.name()));
-    }
-    page::check(request, tools.len())?;
+pub(super) fn list<'a>(request: &Request<'a>, _: &mut Tables<'_>) -> Routed<'a> {
+    page::check(request, request.server.tools.len())?;
     Err(LIST.plain())
+}
+
+/// Stands in for [`list`] where some tool is not [listable](Tool::is_listable).
+pub(super) fn refuse_list<'a>(request: &Request<'a>, _: &mut Tables<'_>) -> Routed<'a> {
+    let tool = request.server.tools.iter().find(|tool| !tool.is_listable());
+    Err(TOO_DEEP.about(tool.map_or("", Tool::name)))
 }
 
 #[inline(always)]

@@ -15,20 +15,10 @@ use crate::lifecycle::{Deprecation, LOGGING, ROOTS, SAMPLING};
 use crate::wire::ErrorCode;
 
 /// A method, and those parts of its feature's row that the refusal needs: the rest stays unlinked.
-struct Gated {
-    method: &'static str,
-    feature: &'static str,
-    earliest_removal: &'static str,
-    migration: &'static str,
-}
+type Gated = [&'static str; 4];
 
 const fn gated(method: &'static str, row: &Deprecation) -> Gated {
-    Gated {
-        method,
-        feature: row.feature(),
-        earliest_removal: row.earliest_removal(),
-        migration: row.migration(),
-    }
+    [method, row.feature(), row.earliest_removal(), row.migration()]
 }
 
 static GATED: [Gated; 3] = [
@@ -37,33 +27,26 @@ static GATED: [Gated; 3] = [
     gated("logging/setLevel", &LOGGING),
 ];
 
+/// A digit stands for that part of the row.
+const TEXT: &str = r#"0 is deprecated. 3","data":{"feature":"1","earliestRemoval":"2","migration":"3"}"#;
+
 static REFUSAL: Form = Form::new(
     Purpose::Error(ErrorCode::METHOD_NOT_FOUND),
-    "deprecated and not served: ",
+    "deprecated: ",
     |builtin, _, w| {
         let Some(row) = find(builtin.subject()) else {
             return;
         };
-        for text in [
-            builtin.text(),
-            row.method,
-            ". ",
-            row.migration,
-            r#"","data":{"feature":""#,
-            row.feature,
-            r#"","earliestRemoval":""#,
-            row.earliest_removal,
-            r#"","migration":""#,
-            row.migration,
-            "\"}",
-        ] {
-            w.raw(text);
+        for byte in TEXT.as_bytes() {
+            let part = row.get(usize::from(byte.wrapping_sub(b'0')));
+            w.bytes(part.map_or(core::slice::from_ref(byte), |part| part.as_bytes()));
         }
     },
 );
 
+#[inline(never)]
 fn find(method: &str) -> Option<&'static Gated> {
-    GATED.iter().find(|row| row.method == method)
+    GATED.iter().find(|[name, ..]| crate::json::same(name, method))
 }
 
 /// The refusal of a method that is not served, if it belongs to a deprecated feature.

@@ -145,7 +145,7 @@ impl<'a> Ask<'a> {
         #[cfg(not(feature = "legacy"))]
         let (first, _) = (None, desk);
         let purpose = match first {
-            None => Purpose::InputRequired,
+            None => Purpose::RestOfResult,
             Some(_) if self.questions().is_empty() => Purpose::Flush,
             Some(_) => Purpose::Notice,
         };
@@ -156,7 +156,7 @@ impl<'a> Ask<'a> {
     }
 
     fn write_result(&self, request: &Request<'_>, w: &mut Writer<'_>) {
-        w.raw(r#""inputRequests":{"#);
+        w.raw(r#"},"resultType":"input_required","inputRequests":{"#);
         w.each(self.questions(), |w, question| {
             w.string(question.key);
             w.raw(":{");

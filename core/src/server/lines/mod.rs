@@ -78,12 +78,12 @@ impl<'b> Lines<'b> {
     /// Moves `start` past whitespace and byte order marks.
     #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     fn trim(&mut self) {
-        while let Some(line) = self.buffer.get(self.start..self.line_end) {
-            match line {
-                [b' ' | b'\t' | b'\r', ..] => self.start += 1,
-                [0xef, 0xbb, 0xbf, ..] => self.start += 3,
+        loop {
+            self.start += match search::within(self.buffer, self.start..self.line_end) {
+                [b' ' | b'\t' | b'\r', ..] => 1,
+                [0xef, 0xbb, 0xbf, ..] => 3,
                 _ => return,
-            }
+            };
         }
     }
 }
@@ -155,15 +155,18 @@ impl<'b> Intake<'b> for Lines<'b> {
         };
         self.start = self.end.min(self.line_end + 1);
         self.search(self.start);
+        let Some(bytes) = self.buffer.get_mut(self.taken.clone()) else {
+            return Arrival::nothing();
+        };
         Arrival {
             refusal,
             more: self.has_line,
-            ..Arrival::frame(self.buffer.get_mut(self.taken.clone()).unwrap_or_default())
+            ..Arrival::frame(bytes)
         }
     }
 
     fn taken(&self) -> &[u8] {
-        self.buffer.get(self.taken.clone()).unwrap_or_default()
+        search::within(self.buffer, self.taken.clone())
     }
 
     fn reset(&mut self) {

@@ -45,10 +45,11 @@ pub(super) static UPDATED: Form = Form::new(
     },
 );
 
-pub(super) static FAREWELL: Form = Form::new(Purpose::Farewell, "", |_, request, w| {
+pub(super) static FAREWELL: Form = Form::new(Purpose::RestOfResult, "", |_, request, w| {
+    w.raw(",");
     w.raw(SUBSCRIPTION_ID);
-    w.value(request.id());
-    w.raw("}");
+    w.scalar(request.id());
+    w.raw(r#"},"resultType":"complete""#);
 });
 
 pub(super) static TORN_DOWN: Form =
