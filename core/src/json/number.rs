@@ -53,7 +53,7 @@ impl<'a> Number<'a> {
         }
         whole += if mark == b'-' { -exponent } else { exponent };
 
-        let mut value = 0u64;
+        let mut value = [0u16; 4];
         let mut at = 0;
         loop {
             let digit = match text.get(at) {
@@ -65,12 +65,21 @@ impl<'a> Number<'a> {
                     at += 1;
                     digit - b'0'
                 }
-                _ if whole <= 0 || value == 0 => return Some(value),
+                _ if whole <= 0 || value == [0; 4] => {
+                    return Some(value.iter().rfold(0, |sum, &part| sum << 16 | u64::from(part)));
+                }
                 _ => 0,
             };
             if whole > 0 {
-                // Ten additions link no multiplication, and find any overflow.
-                value = (0..10).try_fold(digit.into(), |sum: u64, _| sum.checked_add(value))?;
+                // Quarters need no 64-bit multiplication from the runtime.
+                let mut carry = u32::from(digit);
+                for part in &mut value {
+                    carry += u32::from(*part) * 10;
+                    (*part, carry) = (carry as u16, carry >> 16);
+                }
+                if carry != 0 {
+                    return None;
+                }
                 whole -= 1;
             } else if digit != 0 {
                 return None;

@@ -20,21 +20,27 @@ pub fn parse(text: &mut [u8]) -> Result<Value<'_>, Error> {
     Ok(Value::scanned(text.trim_ascii()))
 }
 
+/// An [`Observer`]'s number for a member. The scanner keeps one for each open container.
+pub(crate) type Tag = u8;
+
+/// The tag of the whole text, of an array's elements, and of a member that is not known.
+pub(crate) const ROOT: Tag = 0;
+const ELEMENT: Tag = 1;
+pub(crate) const UNKNOWN: Tag = 2;
+
 /// Hears of the members that pass, so that they need not be looked for again.
-///
-/// A `depth` counts the containers around a member or an element.
 pub(crate) trait Observer {
-    /// A member begins. If `rest` begins with a known name and `closer`, returns the name's length.
-    /// Comparing it has validated it, so it is not scanned.
-    fn name(&mut self, _depth: usize, _rest: &[u8], _closer: u8) -> Option<usize> {
+    /// A member of `parent` begins. If `rest` begins with a known name and `closer`, returns a tag
+    /// and the name's length. Comparing it has validated it, so it is not scanned.
+    fn name(&mut self, _parent: Tag, _rest: &[u8], _closer: u8) -> Option<(Tag, usize)> {
         None
     }
 
     /// A value starts at `start`.
-    fn start(&mut self, _depth: usize, _start: usize) {}
+    fn start(&mut self, _tag: Tag, _start: usize) {}
 
     /// A member or an element ends at `end`, and what follows shows that it was not cut short.
-    fn end(&mut self, _depth: usize, _end: usize) {}
+    fn end(&mut self, _tag: Tag, _end: usize) {}
 }
 
 impl Observer for () {}
@@ -74,22 +80,24 @@ impl Scanner<'_> {
     /// Scans a value and the whitespace around it.
     #[inline(always)]
     fn value(&mut self, observer: &mut impl Observer) -> Option<()> {
-        // The bracket that closes the container at each depth.
-        let mut closers = [0; MAX_DEPTH + 1];
-        let mut depth = 0;
+        // At each depth, the tag of the value that is being scanned.
+        let mut tags = [ROOT; MAX_DEPTH + 1];
+        let mut depth = 0usize;
         loop {
-            if closers.get(depth) == Some(&b'}') {
-                self.name(depth, observer)?;
+            let mut tag = ELEMENT;
+            if tags.get(depth).is_some_and(|&tag| tag >= UNKNOWN) {
+                tag = self.name(*tags.get(depth - 1)?, observer)?;
+                *tags.get_mut(depth)? = tag;
             }
             let first = self.token();
-            observer.start(depth, self.at);
+            observer.start(tag, self.at);
             let mut end = self.at;
             if first == b'"' {
                 end = self.string()? + 1;
             } else if first | 0x20 == b'{' {
                 depth += 1;
-                match closers.get_mut(depth) {
-                    Some(closer) => *closer = first + 2,
+                match tags.get_mut(depth) {
+                    Some(tag) => *tag = if first == b'{' { UNKNOWN } else { ELEMENT },
                     None => *self.flaw = Err(Error { kind: ErrorKind::TooDeep, offset: self.at }),
                 }
                 self.at += 1;
@@ -107,17 +115,14 @@ impl Scanner<'_> {
                 if depth == 0 {
                     return Some(());
                 }
-                let closes = match closers.get(depth) {
-                    _ if next == b',' => false,
-                    Some(&closer) if next == closer => true,
-                    Some(_) => return None,
+                match tags.get(depth) {
+                    Some(&tag) if next == b',' || next == if tag == ELEMENT { b']' } else { b'}' } => observer.end(tag, end),
                     // What lies too deep is refused anyway, so there only the brackets count.
-                    None if next == 0 => return None,
-                    None => next != b':',
-                };
-                observer.end(depth, end);
+                    None if next != 0 => {}
+                    _ => return None,
+                }
                 self.at += 1;
-                if !closes {
+                if next < b']' {
                     break;
                 }
                 end = self.at;
@@ -128,22 +133,23 @@ impl Scanner<'_> {
 
     /// Scans a member's name and its colon.
     #[inline(always)]
-    fn name(&mut self, depth: usize, observer: &mut impl Observer) -> Option<()> {
+    fn name(&mut self, parent: Tag, observer: &mut impl Observer) -> Option<Tag> {
         if self.token() != b'"' {
             return None;
         }
         let start = self.at + 1;
-        if let Some(length) = observer.name(depth, self.bytes.get(start..)?, b'"') {
+        let mut known = observer.name(parent, self.bytes.get(start..)?, b'"');
+        if let Some((_, length)) = known {
             self.at += length + 2;
         } else if self.string()? + 1 != self.at {
             // Decoding has shortened it, and may have made it a known one.
-            observer.name(depth, self.bytes.get(start..)?, unescape::MARKED);
+            known = observer.name(parent, self.bytes.get(start..)?, unescape::MARKED);
         }
         if self.token() != b':' {
             return None;
         }
         self.at += 1;
-        Some(())
+        Some(known.map_or(UNKNOWN, |(tag, _)| tag))
     }
 
     /// Skips whitespace and returns the byte after it, or 0 at the end.

@@ -2,7 +2,7 @@
 
 use super::reader::Reader;
 use super::unescape::{COUNTED, LENGTH_BYTES, MARKED};
-use super::{Encode, Number, Writer, encoder};
+use super::{Encode, Number, Writer, encoder, search};
 use core::fmt;
 use core::ops::Range;
 
@@ -80,12 +80,19 @@ impl<'a> Value<'a> {
     /// The decoded text, if the value is a string.
     #[cfg_attr(target_pointer_width = "64", inline)]
     pub fn as_str(self) -> Option<&'a str> {
-        let start = match *self.0.as_bytes().first()? {
+        Self::text_within(self.0, 0..self.0.len())
+    }
+
+    /// The decoded text of the value at `span` of a scanned `text`, if that is a string.
+    #[cfg_attr(target_pointer_width = "64", inline)]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    pub(crate) fn text_within(text: &'a str, span: Range<usize>) -> Option<&'a str> {
+        let opener = match *text.as_bytes().get(span.start)? {
             b'"' | MARKED => 1,
             COUNTED => 1 + LENGTH_BYTES,
             _ => return None,
         };
-        Some(part(self.0, start..self.0.len() - 1))
+        (!span.is_empty()).then(|| part(text, span.start + opener..span.end - 1))
     }
 
     /// The elements, if the value is an array.
@@ -128,7 +135,7 @@ impl<'a> Value<'a> {
 #[cfg_attr(target_pointer_width = "64", inline(always))]
 #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
 pub(crate) fn same(a: &str, b: &str) -> bool {
-    a == b
+    a.len() == b.len() && search::starts_with(a.as_bytes(), b.as_bytes())
 }
 
 /// The one copy of the checks that slicing a `str` takes.

@@ -89,16 +89,20 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes `bytes` from `at` on, and returns how far it got.
-    #[inline(always)]
-    fn put<const STOPS: bool>(&mut self, bytes: &[u8], at: usize) -> usize {
-        let reached;
-        (self.len, reached) = search::append::<STOPS>(self.out, self.len, bytes, at);
-        reached
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    fn put(&mut self, bytes: &[u8], at: usize) -> usize {
+        let (Some(room), Some(rest)) = (self.out.get_mut(self.len..), bytes.get(at..)) else {
+            return at;
+        };
+        let count = search::copy(room, rest);
+        self.len += count;
+        at + count
     }
 
     /// Writes `byte` if it fits.
     fn put_byte(&mut self, byte: u8) -> bool {
-        self.put::<false>(&[byte], 0) == 1
+        self.put(&[byte], 0) == 1
     }
 
     fn room(&self) -> usize {
@@ -108,7 +112,9 @@ impl<'a> Writer<'a> {
     /// Writes `bytes` escaped from `at` on, and returns how far it got.
     fn put_escaped(&mut self, bytes: &[u8], mut at: usize) -> usize {
         loop {
-            at = self.put::<true>(bytes, at);
+            // Searching no further than can be written keeps a long string linear.
+            let reach = bytes.get(..at + self.room()).unwrap_or(bytes);
+            at = self.put(reach.get(..search::special(reach, at)).unwrap_or(reach), at);
             let slots = self.out.get_mut(self.len..).and_then(<[u8]>::first_chunk_mut);
             // With bytes and room both left, the next byte is a special one.
             let (Some(&byte), Some(slots)) = (bytes.get(at), slots) else {
@@ -130,7 +136,7 @@ impl<'a> Writer<'a> {
     #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     pub(crate) fn bytes(&mut self, bytes: &[u8]) {
         if let Some(from) = self.enter() {
-            let at = self.put::<false>(bytes, from);
+            let at = self.put(bytes, from);
             if at < bytes.len() {
                 self.stop_at(at);
             }

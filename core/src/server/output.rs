@@ -79,6 +79,7 @@ impl<F: Framing> Outlet for Output<'_, F> {
         backlog.start = backlog.start.wrapping_add(sent);
         if backlog.start >= backlog.end {
             (backlog.start, backlog.end) = (0, 0);
+            return &[];
         }
         search::within(self.buffer, backlog.start..backlog.end)
     }

@@ -162,7 +162,7 @@ impl<'a> Request<'a> {
     #[cfg_attr(target_pointer_width = "64", inline)]
     #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     pub(crate) fn text(&self, member: Member) -> Option<&'a str> {
-        self.member(member).as_str()
+        self.head.envelope.text(self.text, member)
     }
 
     /// The member's text, or `""` if it is not a string.

@@ -1,7 +1,7 @@
 //! The server's fast path: finds the members that dispatch needs while the frame is validated.
 
-use crate::json::scan::{self, Observer};
-use crate::json::{Error, Value};
+use crate::json::scan::{self, Observer, ROOT, Tag, UNKNOWN};
+use crate::json::{Error, Value, search};
 use core::ops::Range;
 
 /// A member that is captured. Those of one object stand together.
@@ -50,12 +50,9 @@ const IN_META: Range<usize> = IN_PARAMS.end..MEMBERS;
 
 /// Where the members lie in one frame, which must be shorter than 4 GiB.
 #[derive(Clone, Default)]
-#[repr(C)] // Small offsets make short instructions.
 pub struct Envelope {
-    /// For each of the first three depths: the member that is being scanned, counted from 1.
-    open: [u8; 3],
-    /// A member that stands twice, counted from 1.
-    duplicate: u8,
+    /// The tag of a member that stands twice.
+    duplicate: Tag,
     /// An absent member ends at 0.
     spans: [(u32, u32); MEMBERS],
 }
@@ -75,7 +72,7 @@ impl Envelope {
     }
 
     pub(crate) fn duplicate(&self) -> Option<Duplicate> {
-        let index = usize::from(self.duplicate).wrapping_sub(1);
+        let index = index(self.duplicate);
         Some(Duplicate {
             name: NAMES.get(index)?,
             is_in_params: index >= TOP.end,
@@ -116,32 +113,30 @@ impl Envelope {
         }
     }
 
+    /// The member's text in the scanned `text`, if it is a string.
+    #[cfg_attr(target_pointer_width = "64", inline)]
+    pub(crate) fn text<'a>(&self, text: &'a str, member: Member) -> Option<&'a str> {
+        Value::text_within(text, self.span(member))
+    }
+
     /// The member's value in the scanned `text`. An absent one reads as `null`.
     #[cfg_attr(target_pointer_width = "64", inline)]
     pub(crate) fn get<'a>(&self, text: &'a str, member: Member) -> Value<'a> {
         Value::within(text, self.span(member))
     }
+}
 
-    /// Notes that the member at `index` has been named.
-    #[inline(always)]
-    fn open(&mut self, depth: usize, index: usize) {
-        let Some((span, open)) = self.spans.get_mut(index).zip(self.open.get_mut(depth - 1)) else {
-            return;
-        };
-        if span.1 == 0 {
-            *open = index as u8 + 1;
-        } else {
-            // Neither value can be trusted, least of all as the id.
-            span.0 = span.1;
-            self.duplicate = index as u8 + 1;
-        }
-    }
+const PARAMS: Tag = tag(Member::Params as usize);
+const META: Tag = tag(Member::Meta as usize);
 
-    #[inline(always)]
-    fn open_span(&mut self, depth: usize) -> Option<&mut (u32, u32)> {
-        let open = *self.open.get(depth.wrapping_sub(1))?;
-        self.spans.get_mut(usize::from(open).wrapping_sub(1))
-    }
+const fn tag(index: usize) -> Tag {
+    index as Tag + UNKNOWN + 1
+}
+
+/// The place of the member with that tag. Any other tag has a place past them all.
+#[inline(always)]
+fn index(tag: Tag) -> usize {
+    usize::from(tag).wrapping_sub(usize::from(UNKNOWN) + 1)
 }
 
 /// The place and the length of the name among `candidates` that `rest` begins with.
@@ -149,7 +144,7 @@ impl Envelope {
 fn find(candidates: Range<usize>, rest: &[u8], closer: u8) -> Option<(usize, usize)> {
     for index in candidates {
         let name = NAMES.get(index)?.as_bytes();
-        if rest.get(name.len()) == Some(&closer) && rest.starts_with(name) {
+        if rest.get(name.len()) == Some(&closer) && search::starts_with(rest, name) {
             return Some((index, name.len()));
         }
     }
@@ -159,39 +154,41 @@ fn find(candidates: Range<usize>, rest: &[u8], closer: u8) -> Option<(usize, usi
 impl Observer for Envelope {
     #[cfg_attr(target_pointer_width = "64", inline(always))]
     #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
-    fn name(&mut self, depth: usize, rest: &[u8], closer: u8) -> Option<usize> {
-        let [top, in_params, _] = self.open;
-        let candidates = match depth {
-            1 => TOP,
-            2 if top == Member::Params as u8 + 1 => IN_PARAMS,
-            3 if in_params == Member::Meta as u8 + 1 => IN_META,
+    fn name(&mut self, parent: Tag, rest: &[u8], closer: u8) -> Option<(Tag, usize)> {
+        let candidates = match parent {
+            ROOT => TOP,
+            PARAMS => IN_PARAMS,
+            META => IN_META,
             _ => return None,
         };
-        let (index, length) = match candidates {
+        let (index, length) = match parent {
+            _ if !cfg!(target_pointer_width = "64") => find(candidates, rest, closer),
             // Each of these unrolls into comparisons with constants.
-            TOP if cfg!(target_pointer_width = "64") => find(TOP, rest, closer),
-            IN_PARAMS if cfg!(target_pointer_width = "64") => find(IN_PARAMS, rest, closer),
-            _ if cfg!(target_pointer_width = "64") => find(IN_META, rest, closer),
-            _ => find(candidates, rest, closer),
+            ROOT => find(TOP, rest, closer),
+            PARAMS => find(IN_PARAMS, rest, closer),
+            _ => find(IN_META, rest, closer),
         }?;
-        self.open(depth, index);
-        Some(length)
+        let span = self.spans.get_mut(index)?;
+        if span.1 != 0 {
+            // Neither value can be trusted, least of all as the id.
+            span.0 = span.1;
+            self.duplicate = tag(index);
+            return Some((UNKNOWN, length));
+        }
+        Some((tag(index), length))
     }
 
     #[inline(always)]
-    fn start(&mut self, depth: usize, start: usize) {
-        if let Some(span) = self.open_span(depth) {
+    fn start(&mut self, tag: Tag, start: usize) {
+        if let Some(span) = self.spans.get_mut(index(tag)) {
             span.0 = start as u32;
         }
     }
 
     #[inline(always)]
-    fn end(&mut self, depth: usize, end: usize) {
-        if let Some(span) = self.open_span(depth) {
+    fn end(&mut self, tag: Tag, end: usize) {
+        if let Some(span) = self.spans.get_mut(index(tag)) {
             span.1 = end as u32;
-            if let Some(open) = self.open.get_mut(depth - 1) {
-                *open = 0;
-            }
         }
     }
 }

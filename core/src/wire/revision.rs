@@ -36,7 +36,7 @@ impl Revision {
         ];
         all.iter()
             .copied()
-            .find(|revision| revision.as_str() == name)
+            .find(|revision| crate::json::same(revision.as_str(), name))
     }
 
     /// Whether clients of this revision open with `initialize`.

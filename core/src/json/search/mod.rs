@@ -35,12 +35,6 @@ pub(crate) fn within(bytes: &[u8], span: core::ops::Range<usize>) -> &[u8] {
     }
 }
 
-/// Copies as much of `source` as fits, and counts it.
-#[inline]
-pub(crate) fn copy(target: &mut [u8], source: &[u8]) -> usize {
-    append::<false>(target, 0, source, 0).0
-}
-
 #[cfg(test)]
 mod tests {
     use super::{is_special, word};
@@ -113,12 +107,11 @@ mod tests {
         word::move_down(&mut line, 2..6);
         assert_eq!(&line[..4], b"rest");
         let mut short = [0; 2];
-        for append in [word::append::<true>, super::append::<true>] {
-            assert_eq!(append(&mut short, 0, b".c\"", 1), (1, 2));
-            assert_eq!(append(&mut short, 1, b"..bc", 2), (2, 3));
+        assert_eq!(word::copy(&mut short, b"abc"), 2);
+        assert_eq!(word::delimiter(&line, 1, b's'), super::delimiter(&line, 1, b's'));
+        for (prefix, expected) in [("", true), ("res", true), ("ret", false), ("restst.", false)] {
+            assert_eq!(word::starts_with(&line, prefix.as_bytes()), expected);
         }
-        assert_eq!(word::append::<false>(&mut short, 0, b"\"\"", 0), (2, 2));
-        assert_eq!(word::append::<false>(&mut short, 0, b"abc", 0), (2, 2));
         word::blank(&mut line[1..]);
         assert_eq!(&line, b"r     ");
         assert_eq!(word::text(&short), Some("ab"));

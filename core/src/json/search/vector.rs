@@ -191,28 +191,27 @@ fn decode_block(source: &[u8; 64], target: &mut [u8; 64]) -> (usize, usize, bool
     }
 }
 
-/// Copies `source` from `from` on into `target` from `to` on, as far as it fits or, if it `STOPS`,
-/// a special byte. Returns `to` and `from` after that.
+/// Copies as much of `source` as fits, and counts it.
 #[inline(always)]
-pub(crate) fn append<const STOPS: bool>(target: &mut [u8], to: usize, source: &[u8], from: usize) -> (usize, usize) {
-    let (Some(room), Some(rest)) = (target.get_mut(to..), source.get(from..)) else {
-        return (to, from);
-    };
-    // Searching no further than can be written keeps a long string linear.
-    let mut part = rest.get(..room.len()).unwrap_or(rest);
-    if STOPS {
-        part = part.get(..special(part, 0)).unwrap_or(part);
+pub(crate) fn copy(target: &mut [u8], source: &[u8]) -> usize {
+    if let Some(room) = target.get_mut(..source.len()) {
+        room.copy_from_slice(source);
+        return source.len();
     }
-    if let Some(room) = room.get_mut(..part.len()) {
-        room.copy_from_slice(part);
-    }
-    (to + part.len(), from + part.len())
+    target.copy_from_slice(source.split_at(target.len()).0);
+    target.len()
 }
 
 /// Where the scanned string at `from` meets its `delimiter`.
 #[inline(always)]
 pub(crate) fn delimiter(bytes: &[u8], from: usize, delimiter: u8) -> usize {
     byte(bytes, from, delimiter)
+}
+
+/// Whether `bytes` begins with `prefix`.
+#[inline(always)]
+pub(crate) fn starts_with(bytes: &[u8], prefix: &[u8]) -> bool {
+    bytes.starts_with(prefix)
 }
 
 /// Fills `bytes` with spaces.

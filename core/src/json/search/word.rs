@@ -39,9 +39,8 @@ pub(crate) fn byte(bytes: &[u8], from: usize, wanted: u8) -> usize {
             && let Ok(words) = bytemuck::try_cast_slice::<_, u32>(rest.as_chunks::<4>().0)
         {
             for word in words {
-                let zeros = word ^ (ONES * u32::from(wanted));
-                // The subtraction borrows into a top bit only at a match.
-                if zeros.wrapping_sub(ONES) & !zeros & (ONES << 7) != 0 {
+                // A match borrows into its top bit. Bytes beyond ASCII are false alarms.
+                if (word ^ (ONES * u32::from(wanted))).wrapping_sub(ONES) & (ONES << 7) != 0 {
                     break;
                 }
                 at += 4;
@@ -64,19 +63,15 @@ pub(crate) fn move_content(bytes: &mut [u8], mut from: usize, mut to: usize) -> 
     (from, to)
 }
 
-/// Copies `source` from `from` on into `target` from `to` on, as far as it fits or, if it `STOPS`,
-/// a special byte. Returns `to` and `from` after that.
+/// Copies as much of `source` as fits, and counts it.
 #[inline(always)]
-pub(crate) fn append<const STOPS: bool>(target: &mut [u8], mut to: usize, source: &[u8], mut from: usize) -> (usize, usize) {
-    while let Some(&byte) = source.get(from)
-        && !(STOPS && is_special(byte))
-        && let Some(slot) = target.get_mut(to)
-    {
+pub(crate) fn copy(target: &mut [u8], source: &[u8]) -> usize {
+    let count = target.len().min(source.len());
+    for (slot, &byte) in target.iter_mut().zip(source).rev() {
         *slot = byte;
-        (to, from) = (to + 1, from + 1);
         core::hint::black_box(());
     }
-    (to, from)
+    count
 }
 
 /// Where the scanned string at `from` meets its `delimiter`.
@@ -86,6 +81,13 @@ pub(crate) fn delimiter(bytes: &[u8], mut from: usize, delimiter: u8) -> usize {
         from += 1;
     }
     from
+}
+
+/// Whether `bytes` begins with `prefix`.
+#[inline(always)]
+pub(crate) fn starts_with(bytes: &[u8], prefix: &[u8]) -> bool {
+    // Names tend to differ at their ends.
+    bytes.len() >= prefix.len() && bytes.iter().zip(prefix).rev().all(|(a, b)| a == b)
 }
 
 /// Fills `bytes` with spaces.
