@@ -34,8 +34,14 @@ impl<'a> Number<'a> {
     /// The absolute value, if it is whole and fits.
     pub(crate) fn magnitude(self) -> Option<u64> {
         let text = self.0.as_bytes();
-        if cfg!(target_pointer_width = "64") && text.len() < 19 && text.iter().all(u8::is_ascii_digit) {
-            return Some(text.iter().fold(0, |sum, digit| sum * 10 + u64::from(digit - b'0')));
+        if cfg!(target_pointer_width = "64")
+            && text.len() < 19
+            && text.iter().all(u8::is_ascii_digit)
+        {
+            return Some(
+                text.iter()
+                    .fold(0, |sum, digit| sum * 10 + u64::from(digit - b'0')),
+            );
         }
         // How many digits stand before the point, once the exponent has moved it.
         let mut whole = 0isize;
@@ -66,7 +72,11 @@ impl<'a> Number<'a> {
                     digit - b'0'
                 }
                 _ if whole <= 0 || value == [0; 4] => {
-                    return Some(value.iter().rfold(0, |sum, &part| sum << 16 | u64::from(part)));
+                    return Some(
+                        value
+                            .iter()
+                            .rfold(0, |sum, &part| sum << 16 | u64::from(part)),
+                    );
                 }
                 _ => 0,
             };

@@ -98,7 +98,12 @@ impl Scanner<'_> {
                 depth += 1;
                 match tags.get_mut(depth) {
                     Some(tag) => *tag = if first == b'{' { UNKNOWN } else { ELEMENT },
-                    None => *self.flaw = Err(Error { kind: ErrorKind::TooDeep, offset: self.at }),
+                    None => {
+                        *self.flaw = Err(Error {
+                            kind: ErrorKind::TooDeep,
+                            offset: self.at,
+                        })
+                    }
                 }
                 self.at += 1;
                 if self.token() != first + 2 {
@@ -116,7 +121,11 @@ impl Scanner<'_> {
                     return Some(());
                 }
                 match tags.get(depth) {
-                    Some(&tag) if next == b',' || next == if tag == ELEMENT { b']' } else { b'}' } => observer.end(tag, end),
+                    Some(&tag)
+                        if next == b',' || next == if tag == ELEMENT { b']' } else { b'}' } =>
+                    {
+                        observer.end(tag, end)
+                    }
                     // What lies too deep is refused anyway, so there only the brackets count.
                     None if next != 0 => {}
                     _ => return None,
@@ -223,12 +232,23 @@ fn scalar(bytes: &[u8], mut at: usize, first: u8) -> Result<usize, usize> {
 fn number(bytes: &[u8], mut at: usize) -> Result<usize, usize> {
     let byte = |at| search::byte_at(bytes, at);
     at += usize::from(byte(at) == b'-');
-    at = if byte(at) == b'0' { at + 1 } else { digits(bytes, at)? };
+    at = if byte(at) == b'0' {
+        at + 1
+    } else {
+        digits(bytes, at)?
+    };
     if byte(at) == b'.' {
         at = digits(bytes, at + 1)?;
     }
     if byte(at) | 0x20 == b'e' {
-        at = digits(bytes, at + if matches!(byte(at + 1), b'+' | b'-') { 2 } else { 1 })?;
+        at = digits(
+            bytes,
+            at + if matches!(byte(at + 1), b'+' | b'-') {
+                2
+            } else {
+                1
+            },
+        )?;
     }
     Ok(at)
 }

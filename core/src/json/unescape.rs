@@ -46,7 +46,11 @@ pub(super) struct Decoded {
 /// JavaScript clients send half a surrogate pair when they cut a string short. They wait for a
 /// reply, so a bad escape is only noted as a `flaw`, and the id is still found.
 #[inline(never)]
-pub(super) fn decode(bytes: &mut [u8], plain: Range<usize>, flaw: &mut Result<(), Error>) -> Decoded {
+pub(super) fn decode(
+    bytes: &mut [u8],
+    plain: Range<usize>,
+    flaw: &mut Result<(), Error>,
+) -> Decoded {
     let Range { start, mut end } = plain;
     let mut at = end;
     let mut opener = MARKED;
@@ -62,7 +66,10 @@ pub(super) fn decode(bytes: &mut [u8], plain: Range<usize>, flaw: &mut Result<()
             }
             put_continuation(bytes, &mut end, code)
         } else {
-            *flaw = Err(Error { kind: ErrorKind::InvalidEscape, offset: at });
+            *flaw = Err(Error {
+                kind: ErrorKind::InvalidEscape,
+                offset: at,
+            });
             UNREADABLE
         };
         put(bytes, lead, byte);

@@ -115,7 +115,10 @@ impl<'a> Writer<'a> {
             // Searching no further than can be written keeps a long string linear.
             let reach = bytes.get(..at + self.room()).unwrap_or(bytes);
             at = self.put(reach.get(..search::special(reach, at)).unwrap_or(reach), at);
-            let slots = self.out.get_mut(self.len..).and_then(<[u8]>::first_chunk_mut);
+            let slots = self
+                .out
+                .get_mut(self.len..)
+                .and_then(<[u8]>::first_chunk_mut);
             // With bytes and room both left, the next byte is a special one.
             let (Some(&byte), Some(slots)) = (bytes.get(at), slots) else {
                 return at;
@@ -278,7 +281,10 @@ impl<'a> Writer<'a> {
     #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     fn open_list(&mut self) -> Option<usize> {
         let place = self.enter()?;
-        debug_assert!(self.depth < MAX_LISTS, "callers check nesting before they encode");
+        debug_assert!(
+            self.depth < MAX_LISTS,
+            "callers check nesting before they encode"
+        );
         let [list, inner] = self.cursor.path.get_mut(self.depth..)?.first_chunk_mut()?;
         *list = (take(&mut self.step), place);
         // Only the list that the last run stopped in finds anything here.

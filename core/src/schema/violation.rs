@@ -67,7 +67,9 @@ impl<'a> Violation<'a> {
             mut schema,
             value,
         } = self.finding;
-        let missing = (fault == Fault::Missing).then(|| schema.first_missing(value)).flatten();
+        let missing = (fault == Fault::Missing)
+            .then(|| schema.first_missing(value))
+            .flatten();
         // What goes before the next key.
         let mut lead = "`";
         self.write_path(&mut lead, w);
@@ -82,7 +84,11 @@ impl<'a> Violation<'a> {
             return w.raw("given twice");
         }
         if fault != Fault::Mismatch {
-            w.raw(if missing.is_some() { "missing; " } else { "unknown name; " });
+            w.raw(if missing.is_some() {
+                "missing; "
+            } else {
+                "unknown name; "
+            });
         }
         w.raw("expected ");
         (schema.rules.expected)(schema, w);

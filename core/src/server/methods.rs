@@ -22,9 +22,9 @@ static REMOVED_METHOD: Form = Form::error(ErrorCode::METHOD_NOT_FOUND, "removed 
 static NO_VERSION: Form = Form::new(
     Purpose::Error(ErrorCode::INVALID_PARAMS),
     if cfg!(feature = "legacy") {
-        "send `initialize` first, or io.modelcontextprotocol/protocolVersion in `_meta`"
+        "send `initialize` first, or in `_meta` "
     } else {
-        "`_meta` lacks io.modelcontextprotocol/protocolVersion"
+        "`_meta` lacks "
     },
     |builtin, _, w| {
         builtin.write_message(w);
@@ -113,7 +113,7 @@ fn follow<'a>(
         (Some(Route::Both(serve) | Route::Modern(serve) | Route::Legacy(serve)), _) => {
             // A client may ping before it shakes hands.
             if !is_known && !(cfg!(feature = "legacy") && json::same(method, "ping")) {
-                return Err(NO_VERSION.plain());
+                return Err(NO_VERSION.about(VERSION_KEY));
             }
             return serve(request, tables.unwrap_or(&mut Tables::default()));
         }
@@ -129,7 +129,12 @@ fn check_modern<'a>(request: &Request<'a>) -> Result<(), Builtin<'a>> {
     if !json::same(version, MODERN) {
         return Err(UNSUPPORTED_VERSION.about(version));
     }
-    if request.head.envelope.initial(request.text, Member::Capabilities) != b'{' {
+    if request
+        .head
+        .envelope
+        .initial(request.text, Member::Capabilities)
+        != b'{'
+    {
         return Err(WRONG_TYPE.about("io.modelcontextprotocol/clientCapabilities"));
     }
     #[cfg(feature = "deprecated-logging")]
@@ -148,7 +153,10 @@ fn check_modern<'a>(request: &Request<'a>) -> Result<(), Builtin<'a>> {
 /// The methods that every server has.
 static METHODS: &[(&str, Route)] = &[
     ("tools/call", Route::Both(|request, _| tool::call(request))),
-    ("tools/list", Route::Both(|request, tables| (request.server.list_tools)(request, tables))),
+    (
+        "tools/list",
+        Route::Both(|request, tables| (request.server.list_tools)(request, tables)),
+    ),
     (
         "server/discover",
         Route::Modern(|_, _| Err(handshake::DISCOVERY.plain())),

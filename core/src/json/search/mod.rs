@@ -108,8 +108,16 @@ mod tests {
         assert_eq!(&line[..4], b"rest");
         let mut short = [0; 2];
         assert_eq!(word::copy(&mut short, b"abc"), 2);
-        assert_eq!(word::delimiter(&line, 1, b's'), super::delimiter(&line, 1, b's'));
-        for (prefix, expected) in [("", true), ("res", true), ("ret", false), ("restst.", false)] {
+        assert_eq!(
+            word::delimiter(&line, 1, b's'),
+            super::delimiter(&line, 1, b's')
+        );
+        for (prefix, expected) in [
+            ("", true),
+            ("res", true),
+            ("ret", false),
+            ("restst.", false),
+        ] {
             assert_eq!(word::starts_with(&line, prefix.as_bytes()), expected);
         }
         word::blank(&mut line[1..]);

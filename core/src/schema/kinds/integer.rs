@@ -76,11 +76,18 @@ fn accepts(schema: &Schema<'_>, value: Value<'_>, _: &mut Finding<'_>) -> bool {
 struct Wording([&'static str; 3], u64);
 
 /// A client that holds numbers as doubles would round the ends of the 64-bit types out of range.
-static KEYWORDS: Wording = Wording([r#"{"type":"integer""#, r#","minimum":"#, r#","maximum":"#], i64::MAX as u64 - 1);
+static KEYWORDS: Wording = Wording(
+    [r#"{"type":"integer""#, r#","minimum":"#, r#","maximum":"#],
+    i64::MAX as u64 - 1,
+);
 static WORDS: Wording = Wording(["an integer", " from ", " to "], u64::MAX);
 
 #[inline(never)]
-fn write(schema: &Schema<'_>, w: &mut Writer<'_>, Wording([opening, prefixes @ ..], largest): &Wording) {
+fn write(
+    schema: &Schema<'_>,
+    w: &mut Writer<'_>,
+    Wording([opening, prefixes @ ..], largest): &Wording,
+) {
     let Shape::Integer { range, signed } = &schema.shape else {
         return;
     };

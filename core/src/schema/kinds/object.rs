@@ -150,7 +150,12 @@ fn accepts<'v>(schema: &'v Schema<'v>, object: Value<'v>, finding: &mut Finding<
 }
 
 fn open(schema: &Schema<'_>, w: &mut Writer<'_>) {
-    let Shape::Object { properties, required, .. } = schema.shape else {
+    let Shape::Object {
+        properties,
+        required,
+        ..
+    } = schema.shape
+    else {
         return;
     };
     w.raw(r#"{"type":"object","properties":{"#);

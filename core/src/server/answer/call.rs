@@ -53,7 +53,9 @@ impl<W: Words> Members for TextResult<W> {
 /// Refuses a success without structure from a tool that promised some.
 #[inline(always)]
 pub(super) fn allow_unstructured(request: &Request<'_>) -> Result<(), Builtin<'static>> {
-    request.unstructured().map_or(Ok(()), |form| Err(form.plain()))
+    request
+        .unstructured()
+        .map_or(Ok(()), |form| Err(form.plain()))
 }
 
 impl<T: Text> Answer<Call> for T {

@@ -52,7 +52,9 @@ pub(crate) fn write<T>(
     let start = (server.pager.start)(request).unwrap_or(0);
     w.raw(opening);
     w.walk(&mut |w, index| {
-        let entry = entries.get(start + index).filter(|_| index < server.page_size)?;
+        let entry = entries
+            .get(start + index)
+            .filter(|_| index < server.page_size)?;
         if index > 0 {
             w.raw(",");
         }

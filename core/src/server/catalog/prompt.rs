@@ -106,7 +106,13 @@ pub(super) static PART: Part = Part {
 pub(super) static UNKNOWN: Form = Form::bad_params("unknown prompt: ");
 static NOT_TEXT: Form = Form::bad_params("the prompt needs a string for its argument: ");
 static LIST: Form = Form::result(|_, request, w| {
-    page::write(request, w, r#""prompts":["#, request.server.prompts, Prompt::write);
+    page::write(
+        request,
+        w,
+        r#""prompts":["#,
+        request.server.prompts,
+        Prompt::write,
+    );
 });
 
 fn list<'a>(request: &Request<'a>, _: &mut Tables<'_>) -> Routed<'a> {

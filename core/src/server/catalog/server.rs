@@ -107,8 +107,16 @@ impl<'a> Server<'a> {
             rest = later;
         }
         // Chosen here, so that a `static` server links no check.
-        let list_tools = if rest.is_empty() { tool::list } else { tool::refuse_list };
-        Self { tools, list_tools, ..self }
+        let list_tools = if rest.is_empty() {
+            tool::list
+        } else {
+            tool::refuse_list
+        };
+        Self {
+            tools,
+            list_tools,
+            ..self
+        }
     }
 
     /// Offers resources, each at one URI.

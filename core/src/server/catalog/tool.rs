@@ -115,7 +115,8 @@ impl<'a> Tool<'a> {
 
     /// Whether the writer can list its schemas.
     pub(super) const fn is_listable(&self) -> bool {
-        self.input.fits_encoder(1) && !matches!(self.output, Some(output) if !output.fits_encoder(1))
+        self.input.fits_encoder(1)
+            && !matches!(self.output, Some(output) if !output.fits_encoder(1))
     }
 
     pub(crate) fn write(&self, w: &mut Writer<'_>, revision: Revision) {
@@ -173,7 +174,13 @@ static TOO_DEEP: Form = Form::internal("a schema is nested too deeply: ");
 static BAD_ARGUMENT: Form =
     Form::result(|builtin, _, w| write_text_result(w, |w| builtin.write_detail(w), true));
 static LIST: Form = Form::result(|_, request, w| {
-    page::write(request, w, r#""tools":["#, request.server.tools, Tool::write);
+    page::write(
+        request,
+        w,
+        r#""tools":["#,
+        request.server.tools,
+        Tool::write,
+    );
 });
 
 pub(super) fn list<'a>(request: &Request<'a>, _: &mut Tables<'_>) -> Routed<'a> {

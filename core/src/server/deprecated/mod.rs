@@ -18,7 +18,12 @@ use crate::wire::ErrorCode;
 type Gated = [&'static str; 4];
 
 const fn gated(method: &'static str, row: &Deprecation) -> Gated {
-    [method, row.feature(), row.earliest_removal(), row.migration()]
+    [
+        method,
+        row.feature(),
+        row.earliest_removal(),
+        row.migration(),
+    ]
 }
 
 static GATED: [Gated; 3] = [
@@ -28,7 +33,8 @@ static GATED: [Gated; 3] = [
 ];
 
 /// A digit stands for that part of the row.
-const TEXT: &str = r#"0 is deprecated. 3","data":{"feature":"1","earliestRemoval":"2","migration":"3"}"#;
+const TEXT: &str =
+    r#"0 is deprecated. 3","data":{"feature":"1","earliestRemoval":"2","migration":"3"}"#;
 
 static REFUSAL: Form = Form::new(
     Purpose::Error(ErrorCode::METHOD_NOT_FOUND),
@@ -46,7 +52,9 @@ static REFUSAL: Form = Form::new(
 
 #[inline(never)]
 fn find(method: &str) -> Option<&'static Gated> {
-    GATED.iter().find(|[name, ..]| crate::json::same(name, method))
+    GATED
+        .iter()
+        .find(|[name, ..]| crate::json::same(name, method))
 }
 
 /// The refusal of a method that is not served, if it belongs to a deprecated feature.

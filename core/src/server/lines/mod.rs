@@ -94,7 +94,10 @@ impl<'b> Intake<'b> for Lines<'b> {
     type Framing = LineEnds;
 
     fn space(&mut self) -> &mut [u8] {
-        self.trim();
+        // Trimming matters only once room is short.
+        if self.end == self.buffer.len() {
+            self.trim();
+        }
         if self.start != 0 && self.mode == Mode::Collecting {
             search::move_down(self.buffer, self.start..self.end);
             self.end -= core::mem::take(&mut self.start);
