@@ -22,6 +22,7 @@ fn first(
     bytes: &[u8],
     from: usize,
     narrow: impl Fn([u8; 16]) -> u8x16,
+    wide: impl Fn([u8; 64]) -> u8x64,
     is_clear: impl Fn(&Stretch) -> bool,
     single: impl Fn(u8) -> bool,
 ) -> usize {
@@ -37,7 +38,7 @@ fn first(
         }
         at += 16;
     }
-    first_in_long_run(bytes, at, narrow, is_clear, single)
+    first_in_long_run(bytes, at, narrow, wide, is_clear, single)
 }
 
 #[inline(never)]
@@ -45,6 +46,7 @@ fn first_in_long_run(
     bytes: &[u8],
     from: usize,
     narrow: impl Fn([u8; 16]) -> u8x16,
+    wide: impl Fn([u8; 64]) -> u8x64,
     is_clear: impl Fn(&Stretch) -> bool,
     single: impl Fn(u8) -> bool,
 ) -> usize {
@@ -54,15 +56,32 @@ fn first_in_long_run(
     {
         rest = after;
     }
+    let found = |rest: &[u8], mask: u64| bytes.len() - rest.len() + mask.trailing_zeros() as usize;
     while let Some((block, after)) = rest.split_first_chunk() {
-        let mask = narrow(*block).to_bitmask();
-        if mask != 0 {
-            return bytes.len() - rest.len() + mask.trailing_zeros() as usize;
+        let lanes = wide(*block);
+        if lanes.any() {
+            return found(rest, lanes.to_bitmask());
         }
         rest = after;
     }
-    let place = rest.iter().position(|&byte| single(byte));
-    bytes.len() - rest.len() + place.unwrap_or(rest.len())
+    while let Some((block, after)) = rest.split_first_chunk() {
+        let mask = narrow(*block).to_bitmask();
+        if mask != 0 {
+            return found(rest, mask.into());
+        }
+        rest = after;
+    }
+    match bytes.last_chunk() {
+        // Less the lanes that lie before the rest, and with a match just past the end.
+        Some(last) => found(
+            rest,
+            ((narrow(*last).to_bitmask() | 1 << 16) >> (16 - rest.len())).into(),
+        ),
+        None => {
+            let place = rest.iter().position(|&byte| single(byte));
+            bytes.len() - rest.len() + place.unwrap_or(rest.len())
+        }
+    }
 }
 
 /// The first quote, backslash or control character.
@@ -72,6 +91,7 @@ pub(crate) fn special(bytes: &[u8], from: usize) -> usize {
         bytes,
         from,
         |block| special_lanes!(u8x16, block),
+        |block| special_lanes!(u8x64, block),
         |stretch| {
             let [mut least, mut backslashes] = [u8::MAX, 0].map(u8x64::splat);
             for block in stretch.map(u8x64::from_array) {
@@ -87,13 +107,14 @@ pub(crate) fn special(bytes: &[u8], from: usize) -> usize {
 /// The first `wanted`.
 #[inline(always)]
 pub(crate) fn byte(bytes: &[u8], from: usize, wanted: u8) -> usize {
+    let wide = move |block| u8x64::from_array(block).simd_eq(u8x64::splat(wanted));
     first(
         bytes,
         from,
         move |block| u8x16::from_array(block).simd_eq(u8x16::splat(wanted)),
+        wide,
         move |stretch| {
-            let [a, b, c, d] =
-                stretch.map(|block| u8x64::from_array(block).simd_eq(u8x64::splat(wanted)));
+            let [a, b, c, d] = stretch.map(wide);
             !(a | b | c | d).any()
         },
         move |byte| byte == wanted,
