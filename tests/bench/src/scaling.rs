@@ -9,7 +9,7 @@ use picomcp::schema::{Property, Schema};
 use picomcp::{Buffers, Describe, Duplex, Engine, Server, Tool};
 use serde_json::{Value, json};
 
-const ROUNDS: usize = 60;
+const ROUNDS: usize = 100;
 /// A microcontroller's, so that replies are resumed as often as they can be.
 const OUTPUT_BUFFER: usize = 64;
 
@@ -153,27 +153,28 @@ fn job(load: Load) -> Result<Job<'static>> {
     }))
 }
 
-fn jobs(case: &Case) -> Result<[Job<'static>; 2]> {
-    Ok([
-        job((case.load)(case.size))?,
-        job((case.load)(10 * case.size))?,
-    ])
+/// The small and the large job of each case.
+fn jobs() -> Result<Vec<Job<'static>>> {
+    let loads = CASES
+        .iter()
+        .flat_map(|case| [case.size, 10 * case.size].map(case.load));
+    loads.map(job).collect()
 }
 
 pub fn verify() -> Result<()> {
-    CASES.iter().try_for_each(|case| jobs(case).map(drop))
+    jobs().map(drop)
 }
 
 pub fn measure() -> Result<Vec<Figure>> {
-    let figure = |case: &Case| {
-        let times = sample::fastest(&mut jobs(case)?, ROUNDS);
-        let (small, large) = (times[0] / 1e3, times[1] / 1e3);
-        Ok(Figure::ratio(
+    let figure = |(case, times): (&Case, &[f64; 2])| {
+        let [small, large] = times.map(|time| time / 1e3);
+        Figure::ratio(
             format!("From {} to {} {}", case.size, 10 * case.size, case.name),
             large / small,
             Target::AtMost(12.0),
             format!("{small:.1} µs, then {large:.1} µs"),
-        ))
+        )
     };
-    CASES.iter().map(figure).collect()
+    let times = sample::fastest(&mut jobs()?, ROUNDS);
+    Ok(CASES.iter().zip(times.as_chunks().0).map(figure).collect())
 }

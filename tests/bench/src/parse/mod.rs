@@ -20,7 +20,7 @@ use workloads::Workload;
 
 pub const OURS: &str = "picomcp";
 pub const RMCP: &str = "rmcp";
-const ROUNDS: usize = 100;
+const ROUNDS: usize = 150;
 
 /// What a contestant found in a request.
 #[derive(Debug, PartialEq)]
@@ -161,29 +161,36 @@ pub struct Race {
 /// Races in this process, which was built with `flags`.
 pub fn race_here(flags: Flags) -> Result<Vec<Race>> {
     verify()?;
-    let race = |&workload| {
-        let batch = &Batch::of(workload)?;
-        let (names, entrants): (Vec<_>, Vec<_>) = entrants().into_iter().unzip();
-        let job = |mut entrant: Box<dyn Entrant>| -> Job<'_> {
+    let workloads = Workload::value_variants();
+    let batches = workloads
+        .iter()
+        .map(|workload| Batch::of(*workload))
+        .collect::<Result<Vec<_>>>()?;
+    // All races run at once, so that a noisy spell spoils none of them whole.
+    let mut jobs: Vec<Job<'_>> = Vec::new();
+    for batch in &batches {
+        for (_, mut entrant) in entrants() {
             let mut buffer = batch.bytes.clone();
-            Box::new(move || entrant.time(batch, &mut buffer))
-        };
-        let mut jobs: Vec<_> = entrants.into_iter().map(job).collect();
+            jobs.push(Box::new(move || entrant.time(batch, &mut buffer)));
+        }
+    }
+    let mut fastest = sample::fastest(&mut jobs, ROUNDS).into_iter();
+    let race = |(&workload, batch): (_, &Batch)| {
         let mut times: Vec<(String, f64)> = Vec::new();
-        for (name, time) in names.into_iter().zip(sample::fastest(&mut jobs, ROUNDS)) {
+        for ((name, _), time) in entrants().into_iter().zip(&mut fastest) {
             let time = time / batch.frames.len() as f64;
             match times.last_mut() {
                 Some((last, best)) if last == name => *best = best.min(time),
                 _ => times.push((name.into(), time)),
             }
         }
-        Ok(Race {
+        Race {
             workload,
             flags,
             times,
-        })
+        }
     };
-    Workload::value_variants().iter().map(race).collect()
+    Ok(workloads.iter().zip(&batches).map(race).collect())
 }
 
 /// Builds the benchmark with `flags`, and has that build race.
