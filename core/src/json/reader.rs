@@ -1,5 +1,6 @@
 //! Walks text that the scanner has accepted, so it checks nothing.
 
+use super::search;
 use super::unescape::{self, COUNTED, MARKED};
 use super::value::{Value, part};
 
@@ -22,6 +23,7 @@ impl<'a> Reader<'a> {
 
     /// Skips whitespace, commas and colons, and returns the first byte of the next token: a quote
     /// for any string, and 0 at the end.
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
     pub(crate) fn peek(&mut self) -> u8 {
         loop {
             match self.text.as_bytes().get(self.at) {
@@ -44,11 +46,13 @@ impl<'a> Reader<'a> {
     }
 
     /// Whether the enclosing array or object has nothing more.
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
     pub(crate) fn at_close(&mut self) -> bool {
         matches!(self.peek(), b']' | b'}' | 0)
     }
 
     /// Takes the string that [`peek`](Self::peek) found.
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
     pub(crate) fn string(&mut self) -> &'a str {
         let content = unescape::content(self.text.as_bytes(), self.at);
         self.at = content.end + 1;
@@ -56,7 +60,21 @@ impl<'a> Reader<'a> {
     }
 
     /// Takes the next value, whatever it holds.
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
     pub(crate) fn value(&mut self) -> Value<'a> {
+        if cfg!(target_pointer_width = "64") && self.peek() == b'"' {
+            let start = self.at;
+            let end = unescape::content(self.text.as_bytes(), start).end + 1;
+            self.at = end;
+            if self.text.as_bytes().get(end) == Some(&b' ') {
+                self.at = search::skip_spaces(self.text.as_bytes(), end);
+            }
+            return Value::within(self.text, start..end);
+        }
+        self.any_value()
+    }
+
+    fn any_value(&mut self) -> Value<'a> {
         self.peek();
         let start = self.at;
         let bytes = self.text.as_bytes();

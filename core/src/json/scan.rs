@@ -143,9 +143,7 @@ impl Scanner<'_> {
     /// Scans a member's name and its colon.
     #[inline(always)]
     fn name(&mut self, parent: Tag, observer: &mut impl Observer) -> Option<Tag> {
-        if self.token() != b'"' {
-            return None;
-        }
+        self.expect(b'"')?;
         let start = self.at + 1;
         let mut known = observer.name(parent, self.bytes.get(start..)?, b'"');
         if let Some((_, length)) = known {
@@ -154,11 +152,20 @@ impl Scanner<'_> {
             // Decoding has shortened it, and may have made it a known one.
             known = observer.name(parent, self.bytes.get(start..)?, unescape::MARKED);
         }
-        if self.token() != b':' {
-            return None;
-        }
+        self.expect(b':')?;
         self.at += 1;
         Some(known.map_or(UNKNOWN, |(tag, _)| tag))
+    }
+
+    /// Skips whitespace as far as `wanted`.
+    #[inline(always)]
+    fn expect(&mut self, wanted: u8) -> Option<()> {
+        if self.bytes.get(self.at) == Some(&wanted) {
+            return Some(());
+        }
+        let found;
+        (self.at, found) = skip_whitespace(self.bytes, self.at);
+        (found == wanted).then_some(())
     }
 
     /// Skips whitespace and returns the byte after it, or 0 at the end.
@@ -196,6 +203,7 @@ fn string(bytes: &mut [u8], start: usize, flaw: &mut Result<(), Error>) -> Decod
     }
 }
 
+#[cold]
 #[inline(never)]
 fn skip_whitespace(bytes: &[u8], mut at: usize) -> (usize, u8) {
     loop {

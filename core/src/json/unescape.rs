@@ -20,7 +20,7 @@ pub(super) const LENGTH_BYTES: usize = 5;
 const UNREADABLE: u8 = 0xff;
 
 /// Where the content of the scanned string at `at` lies. One more byte closes it.
-#[cfg_attr(target_pointer_width = "64", inline)]
+#[cfg_attr(target_pointer_width = "64", inline(always))]
 pub(super) fn content(bytes: &[u8], at: usize) -> Range<usize> {
     let start = at + 1;
     match bytes.get(at) {

@@ -178,7 +178,7 @@ pub struct Array<'a>(pub(crate) Reader<'a>);
 impl<'a> Iterator for Array<'a> {
     type Item = Value<'a>;
 
-    #[cfg_attr(target_pointer_width = "64", inline)]
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
     fn next(&mut self) -> Option<Self::Item> {
         (!self.0.at_close()).then(|| self.0.value())
     }
@@ -192,8 +192,11 @@ pub struct Object<'a>(pub(crate) Reader<'a>);
 impl<'a> Iterator for Object<'a> {
     type Item = (&'a str, Value<'a>);
 
-    #[cfg_attr(target_pointer_width = "64", inline)]
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
     fn next(&mut self) -> Option<Self::Item> {
-        (!self.0.at_close()).then(|| (self.0.string(), self.0.value()))
+        if self.0.at_close() {
+            return None;
+        }
+        Some((self.0.string(), self.0.value()))
     }
 }

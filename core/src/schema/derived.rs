@@ -4,6 +4,7 @@
 
 use super::fitness::{Defect, same};
 use super::node::Shape;
+use super::search::{Hashed, InOrder, Search};
 use super::{Annotation, Describe, Property, Schema, const_for};
 use crate::Tool;
 use crate::json::{DecodeError, Value};
@@ -21,11 +22,25 @@ pub fn fields<'a>(
     arguments: Value<'a>,
     values: &mut [Value<'a>],
 ) -> Option<()> {
-    let mut next = 0;
+    let properties = schema.properties();
+    if Hashed::suits(properties) {
+        return Hashed::lend(properties, |search| {
+            gather(properties, arguments, values, search)
+        });
+    }
+    gather(properties, arguments, values, &mut InOrder::default())
+}
+
+#[inline(always)]
+fn gather<'a>(
+    properties: &[Property<'_>],
+    arguments: Value<'a>,
+    values: &mut [Value<'a>],
+    search: &mut impl Search,
+) -> Option<()> {
     for (key, value) in arguments.as_object()? {
-        if let Some((index, _)) = schema.find(key, next) {
+        if let Some((index, _)) = search.find(properties, key) {
             *values.get_mut(index)? = value;
-            next = index + 1;
         }
     }
     Some(())

@@ -25,6 +25,7 @@ mod headers;
 mod kinds;
 mod node;
 mod property;
+mod search;
 #[cfg(test)]
 mod tests;
 mod violation;

@@ -223,3 +223,40 @@ fn raw_refuses_other_values_and_deep_nesting() {
         assert_eq!(Schema::raw(&text).is_some(), valid, "{arrays}");
     }
 }
+
+#[test]
+fn objects_of_any_size_are_checked_in_any_order() {
+    let mut random = fastrand::Rng::with_seed(2);
+    for count in [3, 31, 32, 65, 2048, 2049] {
+        let mut names: Vec<_> = (0..count).map(|index| format!("p{index}")).collect();
+        let declared = names.clone();
+        let properties: Vec<_> = declared
+            .iter()
+            .map(|name| Property::required(name, &FLAG))
+            .collect();
+        let schema = Schema::object(&properties).deny_unknown();
+        random.shuffle(&mut names);
+        let check = |names: &[String]| {
+            let members: Vec<_> = names
+                .iter()
+                .map(|name| format!(r#""{name}":true"#))
+                .collect();
+            verdict(&schema, &format!("{{{}}}", members.join(",")))
+        };
+        assert_eq!(check(&names), Ok(()));
+        let first = names[0].clone();
+        assert!(
+            check(&names[1..])
+                .unwrap_err()
+                .starts_with(&format!("`{first}`: missing"))
+        );
+        names.push(first.clone());
+        assert_eq!(check(&names), Err(format!("`{first}`: given twice")));
+        names[count] = "other".into();
+        assert!(
+            check(&names)
+                .unwrap_err()
+                .starts_with("`other`: unknown name")
+        );
+    }
+}

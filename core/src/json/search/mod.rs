@@ -120,6 +120,8 @@ mod tests {
         ] {
             assert_eq!(word::starts_with(&line, prefix.as_bytes()), expected);
         }
+        assert_eq!(word::skip_spaces(&[b' '; 70], 1), 1);
+        assert_eq!(super::skip_spaces(&[b' '; 70], 1), 65);
         word::blank(&mut line[1..]);
         assert_eq!(&line, b"r     ");
         assert_eq!(word::text(&short), Some("ab"));

@@ -29,8 +29,11 @@ fn first(
     // Most strings are keys and names, which end within a block or three.
     let mut at = from;
     for _ in 0..3 {
-        let Some(block) = bytes.get(at..).and_then(<[u8]>::first_chunk) else {
-            break;
+        let Some(block) = bytes
+            .get(at..at.wrapping_add(16))
+            .and_then(<[u8]>::first_chunk)
+        else {
+            return first_near_end(bytes, at, narrow, single);
         };
         let mask = narrow(*block).to_bitmask();
         if mask != 0 {
@@ -39,6 +42,28 @@ fn first(
         at += 16;
     }
     first_in_long_run(bytes, at, narrow, wide, is_clear, single)
+}
+
+/// Searches what is less than a block.
+#[inline(never)]
+fn first_near_end(
+    bytes: &[u8],
+    from: usize,
+    narrow: impl Fn([u8; 16]) -> u8x16,
+    single: impl Fn(u8) -> bool,
+) -> usize {
+    let rest = bytes.get(from..).unwrap_or_default();
+    let place = match bytes.last_chunk() {
+        // That block overlaps what has been searched. The added bit stands for the end.
+        Some(block) => {
+            ((narrow(*block).to_bitmask() | 1 << 16) >> (16 - rest.len())).trailing_zeros() as usize
+        }
+        None => rest
+            .iter()
+            .position(|&byte| single(byte))
+            .unwrap_or(rest.len()),
+    };
+    bytes.len() - rest.len() + place
 }
 
 #[inline(never)]
@@ -71,17 +96,7 @@ fn first_in_long_run(
         }
         rest = after;
     }
-    match bytes.last_chunk() {
-        // Less the lanes that lie before the rest, and with a match just past the end.
-        Some(last) => found(
-            rest,
-            ((narrow(*last).to_bitmask() | 1 << 16) >> (16 - rest.len())).into(),
-        ),
-        None => {
-            let place = rest.iter().position(|&byte| single(byte));
-            bytes.len() - rest.len() + place.unwrap_or(rest.len())
-        }
-    }
+    first_near_end(bytes, bytes.len() - rest.len(), narrow, single)
 }
 
 /// The first quote, backslash or control character.
@@ -232,7 +247,22 @@ pub(crate) fn delimiter(bytes: &[u8], from: usize, delimiter: u8) -> usize {
 /// Whether `bytes` begins with `prefix`.
 #[inline(always)]
 pub(crate) fn starts_with(bytes: &[u8], prefix: &[u8]) -> bool {
-    bytes.starts_with(prefix)
+    // The compiler calls `memcmp` for a constant of more than 32 bytes.
+    match (bytes.split_first_chunk::<32>(), prefix.split_first_chunk()) {
+        (Some((front, rest)), Some((first, later))) => front == first && rest.starts_with(later),
+        _ => bytes.starts_with(prefix),
+    }
+}
+
+/// Passes whole blocks of spaces, such as a decoded string leaves.
+#[inline(never)]
+pub(crate) fn skip_spaces(bytes: &[u8], from: usize) -> usize {
+    let blocks = bytes.get(from..).unwrap_or_default().as_chunks::<32>().0;
+    from + 32
+        * blocks
+            .iter()
+            .take_while(|block| **block == [b' '; 32])
+            .count()
 }
 
 /// Fills `bytes` with spaces.

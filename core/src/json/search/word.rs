@@ -90,6 +90,12 @@ pub(crate) fn starts_with(bytes: &[u8], prefix: &[u8]) -> bool {
     bytes.len() >= prefix.len() && bytes.iter().zip(prefix).rev().all(|(a, b)| a == b)
 }
 
+/// Would pass whole blocks of spaces, which is not worth its flash here.
+#[inline(always)]
+pub(crate) fn skip_spaces(_: &[u8], from: usize) -> usize {
+    from
+}
+
 /// Fills `bytes` with spaces.
 pub(crate) fn blank(bytes: &mut [u8]) {
     for byte in bytes.iter_mut().filter(|byte| **byte != b' ') {

@@ -1,5 +1,6 @@
-use crate::json::{Value, Writer, same};
+use crate::json::{Value, Writer};
 use crate::schema::node::{Rules, Schema, Shape};
+use crate::schema::search::{Hashed, InOrder, Search};
 use crate::schema::violation::{Fault, Finding, write_name, write_value};
 use crate::schema::{Property, const_for};
 
@@ -71,33 +72,27 @@ impl<'a> Schema<'a> {
             .iter()
             .find(|property| property.required && object.get(property.name).is_none())
     }
-
-    /// The property named `key` and its index. The search begins at `from` and wraps around, so
-    /// members that come in declared order take linear time between them.
-    pub(in crate::schema) fn find(
-        &self,
-        key: &str,
-        from: usize,
-    ) -> Option<(usize, &'a Property<'a>)> {
-        let properties = self.properties();
-        let mut index = from;
-        for _ in properties {
-            if index >= properties.len() {
-                index = 0;
-            }
-            let property = properties.get(index)?;
-            if same(property.name, key) {
-                return Some((index, property));
-            }
-            index += 1;
-        }
-        None
-    }
 }
 
 fn accepts<'v>(schema: &'v Schema<'v>, object: Value<'v>, finding: &mut Finding<'v>) -> bool {
+    if Hashed::suits(schema.properties()) {
+        return Hashed::lend(schema.properties(), |search| {
+            walk(schema, object, finding, search)
+        });
+    }
+    walk(schema, object, finding, &mut InOrder::default())
+}
+
+#[inline(always)]
+fn walk<'v>(
+    schema: &'v Schema<'v>,
+    object: Value<'v>,
+    finding: &mut Finding<'v>,
+    search: &mut impl Search,
+) -> bool {
     let (
         &Shape::Object {
+            properties,
             mut required,
             closed,
             ..
@@ -107,11 +102,8 @@ fn accepts<'v>(schema: &'v Schema<'v>, object: Value<'v>, finding: &mut Finding<
     else {
         return false;
     };
-    // Properties share these bits, so a set one is only a suspicion. None from `unseen` on has come.
-    let mut seen = 0usize;
-    let (mut next, mut unseen) = (0, 0);
     for (key, value) in members {
-        let Some((index, property)) = schema.find(key, next) else {
+        let Some((index, property)) = search.find(properties, key) else {
             if closed {
                 *finding = Finding {
                     fault: Fault::Unknown,
@@ -122,9 +114,9 @@ fn accepts<'v>(schema: &'v Schema<'v>, object: Value<'v>, finding: &mut Finding<
             }
             continue;
         };
-        let bit = 1 << (index % usize::BITS as usize);
-        let is_another = |first: Value<'_>| first.source().as_ptr() != value.source().as_ptr();
-        if index < unseen && seen & bit != 0 && object.get(key).is_some_and(is_another) {
+        if search.may_repeat(index)
+            && object.member(key).source().as_ptr() != value.source().as_ptr()
+        {
             *finding = Finding {
                 fault: Fault::Repeated,
                 schema,
@@ -132,9 +124,6 @@ fn accepts<'v>(schema: &'v Schema<'v>, object: Value<'v>, finding: &mut Finding<
             };
             return false;
         }
-        seen |= bit;
-        next = index + 1;
-        unseen = unseen.max(next);
         required = required.wrapping_sub(usize::from(property.required));
         let absent = property.nullable && value.is_null();
         if !absent && !finding.descend(property.schema, value) {
