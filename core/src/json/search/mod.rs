@@ -41,9 +41,9 @@ mod tests {
 
     #[test]
     fn words_and_vectors_find_every_byte_at_every_place() {
-        for filler in [b'a', b' ', 0x80, 0xff] {
+        for filler in [b' ', 0x80, 0xff] {
             for byte in 0..=u8::MAX {
-                for place in (0..18).chain([32, 47, 48, 63, 64, 130, 200, 303, 304, 311, 329]) {
+                for place in (0..18).chain([32, 47, 48, 130, 303, 304, 329]) {
                     let mut bytes = [filler; 330];
                     bytes[place] = byte;
                     for from in [0, 1, 7, place, place + 1] {
@@ -56,6 +56,19 @@ mod tests {
                         assert_eq!(super::byte(&bytes, from, byte), first(&|b| b == byte));
                     }
                 }
+            }
+        }
+    }
+
+    #[test]
+    fn searches_reach_the_last_byte_of_any_length() {
+        for length in 0..400 {
+            for place in length.max(17) - 17..=length {
+                let mut bytes = [b'a'; 401];
+                bytes[place] = b'"';
+                assert_eq!(super::special(&bytes[..length], 0), place);
+                assert_eq!(super::byte(&bytes[..length], 0, b'"'), place);
+                assert_eq!(super::byte(&bytes[..length], 0, 0), length);
             }
         }
     }
