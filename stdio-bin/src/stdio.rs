@@ -10,8 +10,8 @@ use std::sync::mpsc::{self, Receiver};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
-/// What a pipe holds on Linux.
-const CHUNK: usize = 64 * 1024;
+/// Some fifty requests. A burst keeps three times this resident, and more is hardly faster.
+const CHUNK: usize = 16 * 1024;
 const CALLS: usize = 64;
 const STREAMS: usize = 8;
 const URIS: usize = 128;
