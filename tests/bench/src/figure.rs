@@ -13,7 +13,7 @@ pub struct Figure {
     value: f64,
     is_bytes: bool,
     target: Target,
-    /// The measurements that a ratio comes from.
+    /// The measurements that the value comes from.
     basis: String,
 }
 
@@ -28,10 +28,10 @@ impl Figure {
         }
     }
 
-    pub fn bytes(name: &str, value: f64, limit: f64) -> Self {
+    pub fn bytes(name: &str, value: f64, limit: f64, basis: String) -> Self {
         Self {
             is_bytes: true,
-            ..Self::ratio(name, value, Target::AtMost(limit), String::new())
+            ..Self::ratio(name, value, Target::AtMost(limit), basis)
         }
     }
 

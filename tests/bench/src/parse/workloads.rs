@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 const TEXT_BYTES: usize = 4096;
-/// As many frames of text as one read from a pipe brings.
+/// As many frames of text as a pipe holds.
 const TEXT_FRAMES: usize = 15;
 const KEY_ORDERS: usize = 3;
 
