@@ -110,12 +110,12 @@ macro_rules! connection {
                         return Ok(());
                     }
                     let mut action = Ok(Action::Call);
-                    let mut reply = Reply::new(&mut self.io, self.engine.step(server, &mut action));
+                    let mut turn = self.engine.step(server, &mut action);
                     match &action {
-                        Err(builtin) => conclude(reply.io, &mut reply.turn, builtin)$($await)*?,
-                        Ok(Action::Call) => match reply.turn.request.parse::<S>() {
-                            Some(call) => handler(call, reply)$($await)*?,
-                            None => *reply.turn.port.debt = Debt::owing(&UNHANDLED),
+                        Err(builtin) => conclude(&mut self.io, &mut turn, builtin)$($await)*?,
+                        Ok(Action::Call) => match turn.request.parse::<S>() {
+                            Some(call) => handler(call, Reply::new(&mut self.io, turn))$($await)*?,
+                            None => *turn.port.debt = Debt::owing(&UNHANDLED),
                         },
                         Ok(_) => {}
                     }

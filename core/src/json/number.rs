@@ -1,5 +1,7 @@
 //! Numbers as written, and their exact integer values.
 
+use core::mem::take;
+
 /// A JSON number, kept as its text so that no digit is lost.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -43,57 +45,71 @@ impl<'a> Number<'a> {
                     .fold(0, |sum, digit| sum * 10 + u64::from(digit - b'0')),
             );
         }
-        // How many digits stand before the point, once the exponent has moved it.
-        let mut whole = 0isize;
+        // The number is `value`, then the `zeros` that have passed, times ten to the `scale`.
+        let (mut value, mut zeros, mut scale) = (0, 0isize, 0isize);
         let mut exponent = 0isize;
         let mut mark = 0;
         for &byte in text {
-            match (byte, mark) {
-                (b'0'..=b'9', 0) => whole += 1,
-                (b'0'..=b'9', b'.') | (b'-', 0) => {}
-                (b'0'..=b'9', _) => {
-                    exponent = exponent.min(isize::MAX / 32) * 10 + isize::from(byte - b'0');
+            let digit = byte.wrapping_sub(b'0');
+            if digit > 9 {
+                // The number's own sign is no mark.
+                mark = if mark == 0 && byte == b'-' { 0 } else { byte };
+            } else if mark == 0 || mark == b'.' {
+                scale -= isize::from(mark != 0);
+                zeros += 1;
+                if digit != 0 {
+                    shift(&mut value, take(&mut zeros), digit)?;
                 }
-                _ => mark = byte,
+            } else {
+                exponent = exponent.min(isize::MAX / 32) * 10 + isize::from(digit);
             }
         }
-        whole += if mark == b'-' { -exponent } else { exponent };
+        let places = zeros + scale + if mark == b'-' { -exponent } else { exponent };
+        if value != 0 {
+            shift(&mut value, places, 0)?;
+        }
+        Some(value)
+    }
+}
 
-        let mut value = [0u16; 4];
-        let mut at = 0;
-        loop {
-            let digit = match text.get(at) {
-                Some(b'-' | b'.') => {
-                    at += 1;
-                    continue;
-                }
-                Some(digit @ ..=b'9') => {
-                    at += 1;
-                    digit - b'0'
-                }
-                _ if whole <= 0 || value == [0; 4] => {
-                    return Some(
-                        value
-                            .iter()
-                            .rfold(0, |sum, &part| sum << 16 | u64::from(part)),
-                    );
-                }
-                _ => 0,
-            };
-            if whole > 0 {
-                // Quarters need no 64-bit multiplication from the runtime.
-                let mut carry = u32::from(digit);
-                for part in &mut value {
-                    carry += u32::from(*part) * 10;
-                    (*part, carry) = (carry as u16, carry >> 16);
-                }
-                if carry != 0 {
-                    return None;
-                }
-                whole -= 1;
-            } else if digit != 0 {
-                return None;
-            }
+/// Moves `value` left by so many decimal `places`, of which the last takes `digit`. That fails if
+/// it overflows, or if the places are fewer than none.
+#[cfg_attr(target_pointer_width = "64", inline(always))]
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+fn shift(value: &mut u64, places: isize, digit: u8) -> Option<()> {
+    for left in (0..usize::try_from(places).ok()?).rev() {
+        let digit = if left == 0 { digit } else { 0 };
+        *value = if cfg!(target_pointer_width = "64") {
+            value.checked_mul(10)?.checked_add(digit.into())?
+        } else {
+            append_bytewise(*value, digit)?
+        };
+    }
+    Some(())
+}
+
+/// Spares small processors the runtime's 64-bit multiplication.
+fn append_bytewise(value: u64, digit: u8) -> Option<u64> {
+    let mut bytes = value.to_le_bytes();
+    let mut carry = u32::from(digit);
+    for byte in &mut bytes {
+        carry += u32::from(*byte) * 10;
+        (*byte, carry) = (carry as u8, carry >> 8);
+    }
+    (carry == 0).then_some(u64::from_le_bytes(bytes))
+}
+
+#[cfg(test)]
+#[test]
+fn long_multiplication_is_exact() {
+    for step in 0..20_000u64 {
+        let scattered = step.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (step % 64);
+        for value in [step, u64::MAX / 10 + step / 10 - 1000, scattered] {
+            let exact = u128::from(value) * 10 + u128::from(step % 10);
+            assert_eq!(
+                append_bytewise(value, (step % 10) as u8),
+                exact.try_into().ok()
+            );
         }
     }
 }

@@ -134,6 +134,13 @@ impl<'a> Writer<'a> {
         self.bytes(syntax.as_bytes());
     }
 
+    /// Writes one byte of syntax. A call of this takes less flash than one of [`raw`](Self::raw).
+    #[cfg_attr(target_pointer_width = "64", inline)]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    pub(crate) fn byte(&mut self, syntax: u8) {
+        self.bytes(&[syntax]);
+    }
+
     /// Writes bytes as they are.
     #[cfg_attr(target_pointer_width = "64", inline)]
     #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
@@ -181,7 +188,7 @@ impl<'a> Writer<'a> {
     pub(crate) fn quoted(&mut self, opening: &str, text: &str) {
         self.raw(opening);
         self.escaped(text);
-        self.raw("\"");
+        self.byte(b'"');
     }
 
     /// Writes `prefix` (such as `,"title":`) and a string, unless `text` is empty.
@@ -192,13 +199,21 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// Writes a `description` member, unless `text` is empty.
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    pub(crate) fn description(&mut self, text: &str) {
+        if !text.is_empty() {
+            self.quoted(r#","description":""#, text);
+        }
+    }
+
     pub(crate) fn boolean(&mut self, value: bool) {
         self.raw(if value { "true" } else { "false" });
     }
 
     pub(crate) fn integer(&mut self, value: i64) {
         if value < 0 {
-            self.raw("-");
+            self.byte(b'-');
         }
         self.unsigned(value.unsigned_abs());
     }
@@ -313,7 +328,7 @@ impl<'a> Writer<'a> {
         self.walk(&mut |w, index| {
             let next = items.get(index)?;
             if index > 0 {
-                w.raw(",");
+                w.byte(b',');
             }
             item(w, next);
             Some(index + 1)

@@ -92,7 +92,7 @@ impl Schema<'_> {
     /// Encodes a schema that is known to [fit](Self::fits_encoder).
     pub(crate) fn write(&self, w: &mut Writer<'_>) {
         (self.rules.open)(self, w);
-        w.raw("}");
+        w.byte(b'}');
     }
 
     /// Whether a writer that is already inside this many lists can encode the schema.

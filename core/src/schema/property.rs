@@ -59,14 +59,14 @@ impl<'a> Property<'a> {
 
     pub(super) fn write(&self, w: &mut Writer<'_>) {
         w.string(self.name);
-        w.raw(":");
+        w.byte(b':');
         (self.schema.rules.open)(self.schema, w);
         if !matches!(self.schema.shape, Shape::Raw { .. }) {
-            w.optional(r#","description":"#, self.description);
+            w.description(self.description);
             for annotation in self.annotations {
                 annotation.write(w);
             }
         }
-        w.raw("}");
+        w.byte(b'}');
     }
 }

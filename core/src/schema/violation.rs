@@ -124,7 +124,7 @@ impl<'a> Violation<'a> {
             } else {
                 w.raw(if replace(lead, ".") == "`" { "`[" } else { "[" });
                 w.unsigned(index as u64);
-                w.raw("]");
+                w.byte(b']');
             }
         }
     }
@@ -152,7 +152,7 @@ fn write_excerpt(w: &mut Writer<'_>, text: &str) {
 pub(super) fn write_name(w: &mut Writer<'_>, name: &str) {
     w.raw(" `");
     w.escaped(name);
-    w.raw("`");
+    w.byte(b'`');
 }
 
 /// Says briefly what a value is.
@@ -160,7 +160,7 @@ pub(super) fn write_value(_: &Schema<'_>, value: Value<'_>, w: &mut Writer<'_>) 
     if let Some(text) = value.as_str() {
         w.raw("the string `");
         write_excerpt(w, text);
-        return w.raw("`");
+        return w.byte(b'`');
     }
     write_excerpt(
         w,

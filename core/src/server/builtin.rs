@@ -10,9 +10,22 @@ type Write = fn(&Builtin<'_>, &Request<'_>, &mut Writer<'_>);
 
 /// The fixed part of a built-in frame. Each is linked only where it is named.
 pub struct Form {
-    purpose: Purpose,
+    aim: Aim,
+    /// The engine's own codes fit in 16 bits, which saves a word in every form.
+    code: i16,
     pub(crate) text: &'static str,
     write: Write,
+}
+
+/// A [`Purpose`] without its code.
+#[derive(Clone, Copy)]
+enum Aim {
+    Result,
+    RestOfResult,
+    Error,
+    Notice,
+    Accepted,
+    Flush,
 }
 
 /// The varying part, which ends an error's message.
@@ -37,8 +50,17 @@ pub(crate) static EMPTY_RESULT: Form = Form::result(|_, _, _| {});
 
 impl Form {
     pub(crate) const fn new(purpose: Purpose, text: &'static str, write: Write) -> Self {
+        let (aim, code) = match purpose {
+            Purpose::Result => (Aim::Result, 0),
+            Purpose::RestOfResult => (Aim::RestOfResult, 0),
+            Purpose::Error(code) => (Aim::Error, code.0 as i16),
+            Purpose::Notice => (Aim::Notice, 0),
+            Purpose::Accepted => (Aim::Accepted, 0),
+            Purpose::Flush => (Aim::Flush, 0),
+        };
         Self {
-            purpose,
+            aim,
+            code,
             text,
             write,
         }
@@ -128,7 +150,7 @@ impl<'a> Builtin<'a> {
     pub(crate) fn write_message(&self, w: &mut Writer<'_>) {
         w.raw(self.form.text);
         self.write_detail(w);
-        w.raw("\"");
+        w.byte(b'"');
     }
 
     pub(crate) fn write_detail(&self, w: &mut Writer<'_>) {
@@ -151,7 +173,7 @@ impl<'a> Builtin<'a> {
     pub(crate) fn log(&self) {
         #[cfg(all(feature = "defmt", target_os = "none"))]
         match (
-            self.form.purpose,
+            self.purpose(),
             self.form.text,
             self.detail,
             self.violation(),
@@ -176,7 +198,15 @@ impl<'a> Builtin<'a> {
 
 impl Members for Builtin<'_> {
     fn purpose(&self) -> Purpose {
-        self.form.purpose
+        let code = ErrorCode(self.form.code.into());
+        match self.form.aim {
+            Aim::Result => Purpose::Result,
+            Aim::RestOfResult => Purpose::RestOfResult,
+            Aim::Error => Purpose::Error(code),
+            Aim::Notice => Purpose::Notice,
+            Aim::Accepted => Purpose::Accepted,
+            Aim::Flush => Purpose::Flush,
+        }
     }
 
     fn write(&self, request: &Request<'_>, w: &mut Writer<'_>) {

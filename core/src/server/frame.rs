@@ -77,7 +77,7 @@ impl Encode for Frame<'_> {
         open(self.request, purpose, w);
         self.members.write(self.request, w);
         if purpose != Purpose::Notice {
-            w.raw("}");
+            w.byte(b'}');
         }
     }
 }
@@ -92,7 +92,7 @@ pub(crate) fn open(request: &Request<'_>, purpose: Purpose, w: &mut Writer<'_>) 
         w.scalar(id);
     }
     match purpose {
-        Purpose::Notice => w.raw(","),
+        Purpose::Notice => w.byte(b','),
         Purpose::Error(code) => {
             w.raw(r#","error":{"code":"#);
             w.integer(code.0.into());

@@ -13,27 +13,21 @@ pub(crate) static DISCOVERY: Form = Form::result(|_, request, w| {
 });
 
 fn write_offer(request: &Request<'_>, w: &mut Writer<'_>) {
-    let server = request.server;
-    let changes = if request.head.announces.get() {
-        r#"{"listChanged":true}"#
+    w.raw(r#","capabilities":{"tools":{"#);
+    w.raw(if request.head.announces.get() {
+        r#""listChanged":true}"#
     } else {
-        "{}"
-    };
-    w.raw(r#","capabilities":{"tools":"#);
-    w.raw(changes);
-    for part in server.parts.iter().flatten() {
-        (part.advertise)(request, w);
-    }
+        "}"
+    });
     if cfg!(feature = "deprecated-logging") {
         w.raw(r#","logging":{}"#);
     }
-    w.raw("}");
-    w.optional(r#","instructions":"#, server.instructions);
+    request.server.close_capabilities(request, w);
 }
 
 #[cfg(feature = "legacy")]
 static WELCOME: Form = Form::result(|_, request, w| {
-    w.optional(r#""protocolVersion":"#, request.revision().as_str());
+    w.quoted(r#""protocolVersion":""#, request.revision().as_str());
     w.raw(r#","serverInfo":"#);
     request.server.write_identity(w, request.revision());
     write_offer(request, w);

@@ -39,7 +39,7 @@ pub(crate) static UNSUPPORTED_VERSION: Form = Form::new(
         builtin.write_message(w);
         w.raw(r#","data":{"supported":["2026-07-28"],"requested":"#);
         w.string(builtin.subject());
-        w.raw("}");
+        w.byte(b'}');
     },
 );
 
@@ -64,7 +64,7 @@ pub(crate) fn route<'a>(
     tables: Option<&mut Tables<'_>>,
 ) -> Routed<'a> {
     let Request { text, head, server } = *request;
-    if !matches!(head.envelope.initial(text, Member::Params), b'{' | b'n') {
+    if !matches!(request.initial(Member::Params), b'{' | b'n') {
         return Err(WRONG_TYPE.about("params"));
     }
     let stateless = match gate {
@@ -129,12 +129,7 @@ fn check_modern<'a>(request: &Request<'a>) -> Result<(), Builtin<'a>> {
     if !json::same(version, MODERN) {
         return Err(UNSUPPORTED_VERSION.about(version));
     }
-    if request
-        .head
-        .envelope
-        .initial(request.text, Member::Capabilities)
-        != b'{'
-    {
+    if request.initial(Member::Capabilities) != b'{' {
         return Err(WRONG_TYPE.about("io.modelcontextprotocol/clientCapabilities"));
     }
     #[cfg(feature = "deprecated-logging")]

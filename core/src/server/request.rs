@@ -165,6 +165,13 @@ impl<'a> Request<'a> {
         self.head.envelope.text(self.text, member)
     }
 
+    /// The first byte of the member's value, or `n` as of `null`.
+    #[cfg_attr(target_pointer_width = "64", inline)]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    pub(crate) fn initial(&self, member: Member) -> u8 {
+        self.head.envelope.initial(self.text, member)
+    }
+
     /// The member's text, or `""` if it is not a string.
     pub(crate) fn string(&self, member: Member) -> &'a str {
         self.text(member).unwrap_or_default()
@@ -206,7 +213,7 @@ pub(crate) fn is_id(value: Value<'_>) -> bool {
         return value.as_str().is_some();
     };
     let is_plain = |byte| byte != b'.' && byte <= b'9';
-    number.as_str().bytes().all(is_plain) || number.magnitude().is_some()
+    number.as_str().bytes().all(is_plain) || value.to_i64().is_some()
 }
 
 /// Whether two ids name the same request, however each was spelt.

@@ -104,8 +104,7 @@ impl Envelope {
     }
 
     /// The first byte of the member's value in the scanned `text`, or `n` as of `null`.
-    #[cfg_attr(target_pointer_width = "64", inline)]
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[inline]
     pub(crate) fn initial(&self, text: &str, member: Member) -> u8 {
         match text.as_bytes().get(self.span(member)) {
             Some(&[initial, ..]) => initial,

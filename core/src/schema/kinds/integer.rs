@@ -21,25 +21,58 @@ impl IntegerRange {
     }
 }
 
-static RULES: Rules = Rules {
-    accepts,
-    open: |schema, w| write(schema, w, &KEYWORDS),
-    expected: |schema, w| write(schema, w, &WORDS),
+/// For a range that stops short of the ends of `i64`, as nearly all do. It takes half the flash.
+static NARROW: Rules = Rules {
+    accepts: |schema, value, _| {
+        let (Shape::Integer { range, .. }, Some(number)) = (&schema.shape, value.to_i64()) else {
+            return false;
+        };
+        (range.min as i64..=range.max as i64).contains(&number)
+    },
+    open: |schema, w| {
+        write_narrow(
+            schema,
+            w,
+            r#"{"type":"integer","minimum":"#,
+            r#","maximum":"#,
+        )
+    },
+    expected: |schema, w| write_narrow(schema, w, "an integer from ", " to "),
     got: write_value,
 };
+
+static WIDE: Rules = Rules {
+    accepts: accepts_wide,
+    // A client that holds numbers as doubles would round the ends of the 64-bit types out of range.
+    open: |schema, w| {
+        w.raw(r#"{"type":"integer""#);
+        write_wide(
+            schema,
+            w,
+            [r#","minimum":"#, r#","maximum":"#],
+            NARROW_LIMIT,
+        );
+    },
+    expected: |schema, w| write_wide(schema, w, ["an integer from ", " to "], u64::MAX),
+    got: write_value,
+};
+
+const NARROW_LIMIT: u64 = i64::MAX as u64 - 1;
 
 impl Schema<'_> {
     /// A whole number in `range`. `5.0` and `1e2` are whole.
     ///
     /// The range is cut to that of `i64` if it starts below zero, and to that of `u64` otherwise.
     pub const fn integer(range: RangeInclusive<i128>) -> Self {
+        let is_narrow = range.start().unsigned_abs() <= NARROW_LIMIT as u128
+            && range.end().unsigned_abs() <= NARROW_LIMIT as u128;
         let signed = *range.start() < 0 || *range.end() < 0;
         let range = IntegerRange {
             min: saturate(*range.start(), signed),
             max: saturate(*range.end(), signed),
         };
         Self {
-            rules: &RULES,
+            rules: if is_narrow { &NARROW } else { &WIDE },
             shape: Shape::Integer { range, signed },
         }
     }
@@ -54,7 +87,7 @@ const fn saturate(bound: i128, signed: bool) -> u64 {
     }
 }
 
-fn accepts(schema: &Schema<'_>, value: Value<'_>, _: &mut Finding<'_>) -> bool {
+fn accepts_wide(schema: &Schema<'_>, value: Value<'_>, _: &mut Finding<'_>) -> bool {
     let (Shape::Integer { range, signed }, Some(number)) = (schema.shape, value.as_number()) else {
         return false;
     };
@@ -72,37 +105,28 @@ fn accepts(schema: &Schema<'_>, value: Value<'_>, _: &mut Finding<'_>) -> bool {
     negative == (bits & flip != 0) && (range.min ^ flip..=range.max ^ flip).contains(&(bits ^ flip))
 }
 
-/// What goes before the bounds and before each, and how large a bound is left out.
-struct Wording([&'static str; 3], u64);
-
-/// A client that holds numbers as doubles would round the ends of the 64-bit types out of range.
-static KEYWORDS: Wording = Wording(
-    [r#"{"type":"integer""#, r#","minimum":"#, r#","maximum":"#],
-    i64::MAX as u64 - 1,
-);
-static WORDS: Wording = Wording(["an integer", " from ", " to "], u64::MAX);
-
 #[inline(never)]
-fn write(
-    schema: &Schema<'_>,
-    w: &mut Writer<'_>,
-    Wording([opening, prefixes @ ..], largest): &Wording,
-) {
-    let Shape::Integer { range, signed } = &schema.shape else {
+fn write_narrow(schema: &Schema<'_>, w: &mut Writer<'_>, before_min: &str, before_max: &str) {
+    if let Shape::Integer { range, .. } = &schema.shape {
+        w.raw(before_min);
+        w.integer(range.min as i64);
+        w.raw(before_max);
+        w.integer(range.max as i64);
+    }
+}
+
+/// Writes each bound after its prefix, unless its magnitude is past `largest`.
+fn write_wide(schema: &Schema<'_>, w: &mut Writer<'_>, prefixes: [&str; 2], largest: u64) {
+    let Shape::Integer { range, signed } = schema.shape else {
         return;
     };
-    w.raw(opening);
-    let mut bits = range.min;
-    for prefix in prefixes {
-        let negative = *signed && (bits as i64) < 0;
+    for (prefix, bits) in prefixes.iter().zip([range.min, range.max]) {
+        let negative = signed && (bits as i64) < 0;
         let magnitude = if negative { bits.wrapping_neg() } else { bits };
-        if magnitude <= *largest {
+        if magnitude <= largest {
             w.raw(prefix);
-            if negative {
-                w.raw("-");
-            }
+            w.raw(if negative { "-" } else { "" });
             w.unsigned(magnitude);
         }
-        bits = range.max;
     }
 }

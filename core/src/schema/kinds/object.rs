@@ -150,7 +150,7 @@ fn open(schema: &Schema<'_>, w: &mut Writer<'_>) {
     w.raw(r#"{"type":"object","properties":{"#);
     w.each(properties, |w, property| property.write(w));
     if required == 0 {
-        return w.raw("}");
+        return w.byte(b'}');
     }
     w.walk(&mut |w, from| {
         let mut index = from;
@@ -161,5 +161,5 @@ fn open(schema: &Schema<'_>, w: &mut Writer<'_>) {
         w.string(properties.get(index)?.name);
         Some(index + 1)
     });
-    w.raw("]");
+    w.byte(b']');
 }

@@ -1,7 +1,6 @@
 //! Icons of servers, tools, resources and prompts.
 
 use crate::json::Writer;
-use crate::wire::Revision;
 
 /// An image that a host may show beside a name.
 #[derive(Clone, Copy, Debug)]
@@ -43,43 +42,7 @@ impl<'a> Icon<'a> {
     }
 }
 
-/// Icons together with the code that writes them, which is thus linked only where there are some.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Icons<'a> {
-    list: &'a [Icon<'a>],
-    write: Option<fn(&[Icon<'_>], &mut Writer<'_>)>,
-}
-
-impl<'a> Icons<'a> {
-    pub(crate) const NONE: Self = Self {
-        list: &[],
-        write: None,
-    };
-
-    pub(crate) const fn new(list: &'a [Icon<'a>]) -> Self {
-        Self {
-            list,
-            write: Some(write_member),
-        }
-    }
-
-    pub(crate) fn write(&self, w: &mut Writer<'_>, revision: Revision) {
-        if let Some(write) = self.write
-            && revision.knows(Revision::V2025_11_25)
-        {
-            write(self.list, w);
-        }
-    }
-}
-
-#[cfg(feature = "defmt")]
-impl defmt::Format for Icons<'_> {
-    fn format(&self, f: defmt::Formatter<'_>) {
-        self.list.format(f);
-    }
-}
-
-fn write_member(icons: &[Icon<'_>], w: &mut Writer<'_>) {
+pub(super) fn write_member(icons: &[Icon<'_>], w: &mut Writer<'_>) {
     w.raw(r#","icons":["#);
     w.each(icons, |w, icon| {
         w.raw(r#"{"src":"#);

@@ -1,36 +1,67 @@
 //! The names and texts that most entries share.
 
-use super::icon::Icons;
+use super::icon::{self, Icon};
 use crate::json::Writer;
 use crate::wire::Revision;
 
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub(crate) struct Label<'a> {
     pub(crate) name: &'a str,
-    pub(crate) title: &'a str,
     pub(crate) description: &'a str,
-    pub(crate) icons: Icons<'a>,
+    title: &'a str,
+    icons: &'a [Icon<'a>],
+    /// Writes the title and the icons. Only their setters name the code for them.
+    write_looks: Option<fn(&Label<'_>, &mut Writer<'_>, Revision)>,
 }
 
 impl<'a> Label<'a> {
     pub(crate) const fn new(name: &'a str) -> Self {
         Self {
             name,
-            title: "",
             description: "",
-            icons: Icons::NONE,
+            title: "",
+            icons: &[],
+            write_looks: None,
         }
+    }
+
+    pub(super) const fn set_title(&mut self, title: &'a str) {
+        self.title = title;
+        if self.write_looks.is_none() {
+            self.write_looks = Some(write_title);
+        }
+    }
+
+    pub(super) const fn set_icons(&mut self, icons: &'a [Icon<'a>]) {
+        self.icons = icons;
+        self.write_looks = Some(|label, w, revision| {
+            write_title(label, w, revision);
+            if revision.knows(Revision::V2025_11_25) {
+                icon::write_member(label.icons, w);
+            }
+        });
     }
 
     /// Opens an object and writes these members.
     pub(crate) fn open(&self, w: &mut Writer<'_>, revision: Revision) {
         w.quoted(r#"{"name":""#, self.name);
-        if revision.knows(Revision::V2025_06_18) {
-            w.optional(r#","title":"#, self.title);
+        if let Some(write_looks) = self.write_looks {
+            write_looks(self, w, revision);
         }
-        w.optional(r#","description":"#, self.description);
-        self.icons.write(w, revision);
+        w.description(self.description);
+    }
+}
+
+fn write_title(label: &Label<'_>, w: &mut Writer<'_>, revision: Revision) {
+    if revision.knows(Revision::V2025_06_18) {
+        w.optional(r#","title":"#, label.title);
+    }
+}
+
+#[cfg(feature = "defmt")]
+impl defmt::Format for Label<'_> {
+    fn format(&self, f: defmt::Formatter<'_>) {
+        defmt::write!(f, "{=str:?}", self.name);
     }
 }
 
@@ -39,7 +70,7 @@ macro_rules! label_setters {
     ($($field:tt).+) => {
         /// Sets the name that people see.
         pub const fn title(mut self, title: &'a str) -> Self {
-            self.$($field).+.title = title;
+            self.$($field).+.set_title(title);
             self
         }
 
@@ -51,7 +82,7 @@ macro_rules! label_setters {
 
         /// Sets the icons.
         pub const fn icons(mut self, icons: &'a [crate::Icon<'a>]) -> Self {
-            self.$($field).+.icons = super::icon::Icons::new(icons);
+            self.$($field).+.set_icons(icons);
             self
         }
     };

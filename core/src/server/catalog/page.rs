@@ -8,7 +8,7 @@ use crate::wire::envelope::Member;
 
 static BAD_CURSOR: Form = Form::bad_params("unknown cursor");
 
-/// The code for one way of listing. Only a server that pages links the code for it.
+/// The code for cursors. Only a server that pages links it.
 #[derive(Debug)]
 pub(super) struct Pager {
     /// The place of the first entry that a cursor other than `""` stands for.
@@ -16,11 +16,6 @@ pub(super) struct Pager {
     /// Writes the cursor that stands for a place.
     write_cursor: fn(usize, &mut Writer<'_>),
 }
-
-pub(super) static WHOLE: Pager = Pager {
-    start: |_| None,
-    write_cursor: |_, _| {},
-};
 
 pub(super) static PAGED: Pager = Pager {
     start: |request| request.string(Member::Cursor).parse().ok(),
@@ -31,13 +26,26 @@ pub(super) static PAGED: Pager = Pager {
     },
 };
 
+/// Refuses a cursor that stands for no place in a list of that `length`.
 pub(crate) fn check(request: &Request<'_>, length: usize) -> Result<(), Builtin<'static>> {
-    let cursor = request.member(Member::Cursor);
-    let is_first = cursor.is_null() || cursor.as_str().is_some_and(str::is_empty);
-    if is_first || (request.server.pager.start)(request).is_some_and(|start| start <= length) {
+    match start(request) {
+        Some(start) if start <= length => Ok(()),
+        _ => check_first(request),
+    }
+}
+
+/// Refuses a cursor for any page but the first.
+pub(super) fn check_first(request: &Request<'_>) -> Result<(), Builtin<'static>> {
+    if request.initial(Member::Cursor) == b'n'
+        || request.text(Member::Cursor).is_some_and(str::is_empty)
+    {
         return Ok(());
     }
     Err(BAD_CURSOR.plain())
+}
+
+fn start(request: &Request<'_>) -> Option<usize> {
+    (request.server.pager?.start)(request)
 }
 
 /// Writes the members of a list's result. `opening` is such as `"tools":[`.
@@ -49,7 +57,7 @@ pub(crate) fn write<T>(
     write_entry: impl Fn(&T, &mut Writer<'_>, Revision),
 ) {
     let server = request.server;
-    let start = (server.pager.start)(request).unwrap_or(0);
+    let start = start(request).unwrap_or(0);
     w.raw(opening);
     w.walk(&mut |w, index| {
         let entry = entries
@@ -62,8 +70,10 @@ pub(crate) fn write<T>(
         Some(index + 1)
     });
     w.raw("]");
-    if entries.len() - start > server.page_size {
-        (server.pager.write_cursor)(start + server.page_size, w);
+    if let Some(pager) = server.pager
+        && entries.len() - start > server.page_size
+    {
+        (pager.write_cursor)(start + server.page_size, w);
     }
     server.cache.write(request, w);
 }

@@ -76,7 +76,7 @@ impl<'a> Argument<'a> {
 
     /// Sets the name that people see.
     pub const fn title(mut self, title: &'a str) -> Self {
-        self.label.title = title;
+        self.label.set_title(title);
         self
     }
 

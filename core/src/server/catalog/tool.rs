@@ -12,6 +12,7 @@ use crate::server::request::Request;
 use crate::server::turn::{Action, Routed};
 use crate::wire::Revision;
 use crate::wire::envelope::Member;
+use core::fmt;
 
 /// A set of tools, each with its typed arguments. Derive it on an enum.
 pub trait Tools {
@@ -38,16 +39,27 @@ pub struct Tool<'a> {
 }
 
 /// The code for hints and output schemas. Only their setters name it.
-#[derive(Debug)]
 struct Extras {
     write: fn(&Tool<'_>, &mut Writer<'_>, Revision),
-    unstructured: fn() -> &'static Form,
+    /// The error for a success without structure.
+    unstructured: Option<&'static Form>,
 }
 
-static EXTRAS: Extras = Extras {
+static HINTED: Extras = Extras {
     write: |tool, w, revision| tool.write_extras(w, revision),
-    unstructured: || &UNSTRUCTURED,
+    unstructured: None,
 };
+
+static STRUCTURED: Extras = Extras {
+    unstructured: Some(&UNSTRUCTURED),
+    ..HINTED
+};
+
+impl fmt::Debug for Extras {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Extras")
+    }
+}
 
 #[cfg(feature = "defmt")]
 impl defmt::Format for Extras {
@@ -81,7 +93,7 @@ impl<'a> Tool<'a> {
     pub const fn output(self, output: &'a Schema<'a>) -> Self {
         Self {
             output: Some(output),
-            extras: Some(&EXTRAS),
+            extras: Some(&STRUCTURED),
             ..self
         }
     }
@@ -109,7 +121,9 @@ impl<'a> Tool<'a> {
     #[expect(clippy::indexing_slicing, reason = "the callers pass constants")]
     const fn hint(mut self, index: usize, hint: bool) -> Self {
         self.hints[index] = Some(hint);
-        self.extras = Some(&EXTRAS);
+        if self.extras.is_none() {
+            self.extras = Some(&HINTED);
+        }
         self
     }
 
@@ -126,7 +140,7 @@ impl<'a> Tool<'a> {
         if let Some(extras) = self.extras {
             (extras.write)(self, w, revision);
         }
-        w.raw("}");
+        w.byte(b'}');
     }
 
     fn write_extras(&self, w: &mut Writer<'_>, revision: Revision) {
@@ -161,8 +175,7 @@ impl Request<'_> {
     #[cfg_attr(target_pointer_width = "64", inline)]
     #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     pub(crate) fn unstructured(&self) -> Option<&'static Form> {
-        let tool = self.tool()?;
-        Some((tool.output.and(tool.extras)?.unstructured)())
+        self.tool()?.extras?.unstructured
     }
 }
 
@@ -174,6 +187,14 @@ static TOO_DEEP: Form = Form::internal("a schema is nested too deeply: ");
 static BAD_ARGUMENT: Form =
     Form::result(|builtin, _, w| write_text_result(w, |w| builtin.write_detail(w), true));
 static LIST: Form = Form::result(|_, request, w| {
+    w.raw(r#""tools":["#);
+    w.each(request.server.tools, |w, tool| {
+        tool.write(w, request.revision())
+    });
+    w.byte(b']');
+    request.server.cache.write(request, w);
+});
+static PAGE: Form = Form::result(|_, request, w| {
     page::write(
         request,
         w,
@@ -184,8 +205,13 @@ static LIST: Form = Form::result(|_, request, w| {
 });
 
 pub(super) fn list<'a>(request: &Request<'a>, _: &mut Tables<'_>) -> Routed<'a> {
-    page::check(request, request.server.tools.len())?;
+    page::check_first(request)?;
     Err(LIST.plain())
+}
+
+pub(super) fn list_page<'a>(request: &Request<'a>, _: &mut Tables<'_>) -> Routed<'a> {
+    page::check(request, request.server.tools.len())?;
+    Err(PAGE.plain())
 }
 
 /// Stands in for [`list`] where some tool is not [listable](Tool::is_listable).

@@ -193,7 +193,7 @@ impl Framing for LineEnds {
 
     fn wrap(&self, piece: Piece, body: &dyn Encode, w: &mut Writer<'_>) {
         if self.recovers {
-            w.raw("\n");
+            w.byte(b'\n');
         }
         if piece.purpose.is_frame() {
             body.encode(w);

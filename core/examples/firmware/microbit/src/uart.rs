@@ -1,7 +1,7 @@
 //! The UART behind the USB port: 115200 baud, 8N1, received by interrupt.
 
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use core::sync::atomic::{AtomicU8, AtomicUsize};
+use core::sync::atomic::{AtomicU8, AtomicUsize, compiler_fence};
 use cortex_m::peripheral::NVIC;
 use embedded_io::{ErrorKind, ErrorType, Read, ReadReady, Write};
 use nrf51_pac::{CLOCK, GPIO, Interrupt, UART0, interrupt};
@@ -14,11 +14,20 @@ const CAPACITY: usize = 128;
 /// Stands in the ring where bytes were lost or garbled. UTF-8 never holds it.
 const DAMAGE: u8 = 0xff;
 
-static RING: [AtomicU8; CAPACITY] = [const { AtomicU8::new(0) }; CAPACITY];
-/// Bytes ever stored. Only the interrupt writes it.
-static STORED: AtomicUsize = AtomicUsize::new(0);
-/// Bytes ever taken. Only the reader writes it.
-static TAKEN: AtomicUsize = AtomicUsize::new(0);
+/// There is one core, so fences for the compiler are all the ordering that this needs.
+struct Ring {
+    /// Bytes ever stored. Only the interrupt writes it.
+    stored: AtomicUsize,
+    /// Bytes ever taken. Only the reader writes it.
+    taken: AtomicUsize,
+    bytes: [AtomicU8; CAPACITY],
+}
+
+static RING: Ring = Ring {
+    stored: AtomicUsize::new(0),
+    taken: AtomicUsize::new(0),
+    bytes: [const { AtomicU8::new(0) }; CAPACITY],
+};
 
 /// The serial port. A line error is one failed read, after the good bytes before it.
 pub struct Uart(UART0);
@@ -59,7 +68,12 @@ impl Uart {
 }
 
 fn waiting() -> usize {
-    STORED.load(Acquire).wrapping_sub(TAKEN.load(Acquire))
+    let count = RING
+        .stored
+        .load(Relaxed)
+        .wrapping_sub(RING.taken.load(Relaxed));
+    compiler_fence(Acquire);
+    count
 }
 
 /// Stores one byte. The interrupt stays raised while the UART has more.
@@ -91,9 +105,10 @@ fn UART0() {
         byte = Some(DAMAGE);
     }
     if let Some(byte) = byte {
-        let stored = STORED.load(Relaxed);
-        RING[stored % CAPACITY].store(byte, Relaxed);
-        STORED.store(stored.wrapping_add(1), Release);
+        let stored = RING.stored.load(Relaxed);
+        RING.bytes[stored % CAPACITY].store(byte, Relaxed);
+        compiler_fence(Release);
+        RING.stored.store(stored.wrapping_add(1), Relaxed);
     }
 }
 
@@ -115,9 +130,10 @@ impl Read for Uart {
         while waiting() == 0 {
             Self::sleep();
         }
-        let taken = TAKEN.load(Relaxed);
-        *slot = RING[taken % CAPACITY].load(Relaxed);
-        TAKEN.store(taken.wrapping_add(1), Release);
+        let taken = RING.taken.load(Relaxed);
+        *slot = RING.bytes[taken % CAPACITY].load(Relaxed);
+        compiler_fence(Release);
+        RING.taken.store(taken.wrapping_add(1), Relaxed);
         // SAFETY: no critical section relies on this mask.
         unsafe { NVIC::unmask(Interrupt::UART0) };
         match *slot {
