@@ -2,7 +2,6 @@
 
 #![expect(dead_code, reason = "these types are described, never built")]
 
-use super::Schema;
 use crate::json::{Encode, Writer, encoder};
 use crate::wire::Revision;
 use crate::{Describe, Tool, Tools};
@@ -75,7 +74,7 @@ fn headers_are_found_in_derived_and_raw_schemas() {
         .to_string()
         .replace('é', "\\u00e9")
         .replace(',', " ,\n");
-    for schema in [Query::SCHEMA, &Schema::raw(&text).unwrap()] {
+    for schema in [Query::SCHEMA, &super::Schema::raw(&text).unwrap()] {
         for (arguments, expected) in [
             (
                 r#"{"place":{"région":7},"dry":true}"#,

@@ -140,7 +140,8 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
         self
     }
 
-    /// Names who is at the other end, such as `"usb"`, for [`Request::principal`].
+    /// Names who is at the other end, such as `"usb"`, for
+    /// [`Request::principal`](crate::Request::principal).
     pub fn set_principal(&mut self, principal: &'b str) {
         self.head.principal = principal;
     }
