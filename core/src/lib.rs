@@ -1,4 +1,27 @@
-//! The Model Context Protocol for machines with no heap.
+//! The Model Context Protocol, revision 2026-07-28, for machines with no heap.
+//!
+//! Declare tools with [`derive(Tools)`](macro@Tools) and list them in a [`Server`]. Give an
+//! [`Engine`] its [`Buffers`], join it to a stream in a [`blocking`] or [`asynch`] connection, and
+//! send an [`Answer`] to each call. The [`blocking`] module shows all of that in one example.
+//!
+//! | For | See |
+//! | --- | --- |
+//! | Resources and prompts | [`Resource`], [`Template`], [`Prompt`], [`blocking::Event`] |
+//! | Slow calls | [`Calls`], [`Ticket`], [`Progress`] |
+//! | Events from the device | [`Subscriptions`], [`Hub`] |
+//! | Asking the user | [`Request::confirm`], [`Question`] |
+//! | Schemas built at run time | [`schema`], [`Tool`] |
+//! | Clients and proxies | [`wire`], [`json`] |
+//! | What is deprecated | [`lifecycle`], [`forbid_deprecated`] |
+//!
+//! | Feature | Adds |
+//! | --- | --- |
+//! | `legacy` (default) | Revisions 2024-11-05 to 2025-11-25 |
+//! | `http` | Streamable HTTP |
+//! | `sealed-state` | Signed `requestState` |
+//! | `alloc` | `String` and `Vec` as arguments and results |
+//! | `defmt` | `Format` on public types, and a log of refusals |
+//! | `deprecated-roots`, `-sampling`, `-logging`; `deprecated` for all | Those features, with warnings |
 
 #![no_std]
 #![forbid(unsafe_code)]

@@ -18,9 +18,18 @@ mod manual {
     #[doc = include_str!("../../docs/deprecation.md")]
     mod deprecation {}
 
+    #[doc = include_str!("../../docs/http.md")]
+    mod http {}
+
     #[doc = include_str!("../../docs/protocol.md")]
     mod protocol {}
 
+    #[doc = include_str!("../../docs/stdio.md")]
+    mod stdio {}
+
     #[doc = include_str!("../../docs/tools.md")]
     mod tools {}
+
+    #[doc = include_str!("../../docs/wire.md")]
+    mod wire {}
 }
