@@ -14,7 +14,7 @@ fn read(server: &mut Server, uri: &str) -> Value {
 }
 
 fn clear(response: Value) -> Value {
-    let params = json!({"name": "note_clear", "inputResponses": {"confirm": response}});
+    let params = json!({"name": "note_clear", "inputResponses": {"Delete every note?": response}});
     request(3, "tools/call", params)
 }
 
@@ -91,7 +91,8 @@ fn only_a_confirmation_clears_the_notes() {
     let mut server = Server::start(&[]);
     set(&mut server, "a", "kept");
     let asked = server.ask(call(3, "note_clear", json!({})));
-    let schema = &asked["result"]["inputRequests"]["confirm"]["params"]["requestedSchema"];
+    let schema =
+        &asked["result"]["inputRequests"]["Delete every note?"]["params"]["requestedSchema"];
     assert_eq!(schema["properties"]["confirm"]["type"], "boolean");
     for no in [
         confirm(false),

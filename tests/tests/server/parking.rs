@@ -131,7 +131,7 @@ fn a_call_or_an_answer_that_does_not_fit_gets_an_error_and_spoils_no_other() {
     let long = with(yes(), "padding", "x".repeat(300));
     check(
         respond(&mut rig, &first, long),
-        json!([refusal(1, -32602, "confirm")]),
+        json!([refusal(1, -32602, "Sure?")]),
     );
     check(respond(&mut rig, &second, yes()), switched(2));
 }
@@ -147,10 +147,7 @@ fn an_answer_that_cannot_be_read_fails_its_call_and_no_other_request() {
         let frames = respond(&mut rig, &question, with(yes(), "padding", padding));
         check(
             frames,
-            json!([
-                refusal((), -32600, limit),
-                refusal("call", -32602, "confirm")
-            ]),
+            json!([refusal((), -32600, limit), refusal("call", -32602, "Sure?")]),
         );
     }
 }

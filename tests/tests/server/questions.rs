@@ -80,7 +80,7 @@ fn tools_prompts_and_resources_can_ask_for_a_confirmation() {
     let schema = json!({"type": "object", "properties": {"confirm": {"type": "boolean"}}, "required": ["confirm"]});
     let params = json!({"mode": "form", "message": "Sure?", "requestedSchema": schema});
     let question =
-        json!({"inputRequests": {"confirm": {"method": "elicitation/create", "params": params}}});
+        json!({"inputRequests": {"Sure?": {"method": "elicitation/create", "params": params}}});
     let mut rig = confirming();
     for (method, params) in askers() {
         check(rig.ask(method, params.clone()), question.clone());
@@ -97,17 +97,23 @@ fn tools_prompts_and_resources_can_ask_for_a_confirmation() {
             (json!({"action": "yes"}), "-32602"),
             (json!(true), "-32602"),
         ] {
-            let params = with(
-                params.clone(),
-                "inputResponses",
-                json!({"confirm": response}),
-            );
+            let params = with(params.clone(), "inputResponses", json!({"Sure?": response}));
             check(
                 rig.ask(method, params).to_string(),
                 format!("~{expected}").into(),
             );
         }
     }
+}
+
+#[test]
+fn a_yes_counts_only_for_its_own_message() {
+    let yes = json!({"Really?": accept(json!({"confirm": true}))});
+    let call = json!({"name": "custom", "inputResponses": yes});
+    check(
+        confirming().ask("tools/call", call),
+        json!({"inputRequests": {"Sure?": "*"}}),
+    );
 }
 
 #[test]
@@ -122,7 +128,7 @@ fn a_round_may_have_several_questions_and_a_call_several_rounds() {
         "setup": elicit(json!({"mode": "form", "message": "Set \"it\" up.", "requestedSchema": schema})),
         "login": elicit(json!({"mode": "url", "message": "Log in.", "url": "https://example.com/\""})),
     }});
-    let second = json!({"inputRequests": {"confirm": "*"}, "requestState": "fan\"\n at 3"});
+    let second = json!({"inputRequests": {"Sure?": "*"}, "requestState": "fan\"\n at 3"});
     let (setup, login) = (
         accept(json!({"name": "fan\"\n", "speed": 3})),
         json!({"action": "accept"}),
@@ -133,7 +139,7 @@ fn a_round_may_have_several_questions_and_a_call_several_rounds() {
         (json!({"setup": setup}), json!(null), first),
         (json!({"setup": setup, "login": login, "extra": [1]}), json!(null), second.clone()),
         (json!({}), second["requestState"].clone(), second),
-        (json!({"confirm": accept(json!({"confirm": true}))}), json!("fan"), text("fan: true")),
+        (json!({"Sure?": accept(json!({"confirm": true}))}), json!("fan"), text("fan: true")),
         (json!({"setup": {"action": "decline"}, "login": {"action": "cancel"}}), json!(null), text("Declined Cancelled")),
         (json!({"setup": accept(json!({"name": "a", "speed": 10}))}), json!(null), error(-32602, "`speed`: expected an integer from 1 to 9, got 10")),
         (json!({"setup": setup, "login": {}}), json!(null), error(-32602, "login")),

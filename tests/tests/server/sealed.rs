@@ -139,7 +139,7 @@ fn relay() -> Rig {
 fn a_single_use_state_confirms_once_and_only_where_it_was_issued() {
     let mut rig = relay();
     let yes =
-        json!({"name": "custom", "inputResponses": {"confirm": accept(json!({"confirm": true}))}});
+        json!({"name": "custom", "inputResponses": {"Sure?": accept(json!({"confirm": true}))}});
     // A yes without a state is only asked again.
     let [evicted, older, newer] = [(); 3].map(|()| {
         let state = rig.ask("tools/call", yes.clone())["requestState"].take();
@@ -152,6 +152,22 @@ fn a_single_use_state_confirms_once_and_only_where_it_was_issued() {
         check(rig.ask("tools/call", retry.clone()), text("true"));
         check(rig.ask("tools/call", retry), spent.clone());
     }
+}
+
+#[test]
+fn the_state_of_another_question_confirms_nothing() {
+    let (mut seal, mut messages) = (Seal::new(KEY), ["Open?", "Close?"].into_iter());
+    let mut rig = Rig::new(SERVER).declaring(able()).on_call(move |reply| {
+        let confirmed = seal.confirm(&reply.request(), 0, messages.next().unwrap());
+        reply.send(confirmed)
+    });
+    let state = rig.ask("tools/call", json!({"name": "custom"}))["requestState"].take();
+    let yes = json!({"Close?": accept(json!({"confirm": true}))});
+    let retry = json!({"name": "custom", "requestState": state, "inputResponses": yes});
+    check(
+        rig.ask("tools/call", retry),
+        json!({"inputRequests": {"Close?": "*"}, "requestState": "~Close?"}),
+    );
 }
 
 #[test]

@@ -10,7 +10,7 @@ use serde::Deserialize;
 pub(crate) static INVALID: Form = Form::bad_params("the client gave no valid response to: ");
 static UNFIT: Form = Form::bad_params("the response does not fit the form: ");
 
-pub(super) const CONFIRM: &str = "confirm";
+const CONFIRM: &str = "confirm";
 static CONFIRMATION: Schema<'static> =
     Schema::object(&[Property::required(CONFIRM, &Schema::boolean())]);
 
@@ -63,13 +63,16 @@ impl<'a> Request<'a> {
     /// Whether the user said yes to `message`. Until they have been asked, the `Err` is the
     /// question: send it, and the handler will run again.
     ///
+    /// The message is also the question's key, so a yes counts for no other message. Confirm once
+    /// in a call, in words that stay the same between rounds.
+    ///
     /// The form has one boolean field, `confirm`. A client can claim a yes without having asked;
     /// a `Seal` at least binds it to a question that this server put about these arguments.
     #[allow(clippy::result_large_err, reason = "there is no heap to box it on")]
     pub fn confirm<'m>(&self, message: &'m str) -> Result<bool, Ask<'m>> {
         match self
-            .response(CONFIRM)
-            .map(|response| form(CONFIRM, response, &CONFIRMATION))
+            .response(message)
+            .map(|response| form(message, response, &CONFIRMATION))
         {
             Some(Ok(Elicited::Accepted(content))) => {
                 Ok(content.get(CONFIRM).and_then(Value::as_bool) == Some(true))
@@ -111,6 +114,6 @@ impl<'a> Request<'a> {
 
 impl<'a> Question<'a> {
     pub(super) fn confirmation(message: &'a str) -> Self {
-        Self::form_of(CONFIRM, message, &CONFIRMATION)
+        Self::form_of(message, message, &CONFIRMATION)
     }
 }

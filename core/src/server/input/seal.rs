@@ -154,15 +154,20 @@ impl<const ONCE: usize> Seal<'_, ONCE> {
     }
 
     /// Like [`Request::confirm`], but a yes counts only with the state of this seal's own question.
+    /// It [opens](Self::open) the state itself.
     pub fn confirm<'m>(
         &mut self,
         request: &Request<'_>,
         now: u64,
         message: &'m str,
     ) -> Result<bool, Ask<'m>> {
-        match self.open(request, now)?.map(|_| request.confirm(message)) {
-            Some(Ok(confirmed)) => Ok(confirmed),
-            _ => Err(self.seal(request, now, Question::confirmation(message))),
+        let was_asked = self.open(request, now)? == Some(message);
+        match request.confirm(message) {
+            Ok(confirmed) if was_asked => Ok(confirmed),
+            _ => {
+                let ask = Ask::from(Question::confirmation(message)).state(message);
+                Err(self.seal(request, now, ask))
+            }
         }
     }
 

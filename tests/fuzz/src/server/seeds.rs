@@ -130,7 +130,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let filter =
         || json!({"notifications": {"toolsListChanged": true, "resourceSubscriptions": ["a://b"]}});
     let listen = |conversation: Conversation| conversation.ask("subscriptions/listen", filter());
-    let retry = |name| json!({"name": name, "arguments": {"text": ""}, "requestState": "s", "inputResponses": {"confirm": accept(yes())}});
+    let retry = |name| json!({"name": name, "arguments": {"text": ""}, "requestState": "s", "inputResponses": {"s": accept(yes()), "Sure?": accept(yes())}});
     let wizard = || legacy().call("wizard", json!({"text": "a\"\u{1}"}));
     let mut seeds = vec![
         modern()
