@@ -20,7 +20,7 @@ def install() -> str:
     modules = SCRIPT.with_name("node_modules")
     if not modules.is_symlink():
         modules.symlink_to("../interop/node_modules")
-    # In the workspace's own target folder, which the other tests have usually filled.
+    # Not the workspace's own target folder, where it would replace the binary under other tests.
     command = [
         "cargo",
         "build",
@@ -28,6 +28,7 @@ def install() -> str:
         "--locked",
         "-p",
         "picomcp-stdio",
+        f"--target-dir={build.TARGET / 'host'}",
         "--message-format=json-render-diagnostics",
     ]
     done = subprocess.run(command, cwd=build.ROOT, stdout=subprocess.PIPE, check=False)
