@@ -9,9 +9,10 @@
 use embedded_io_adapters::std::FromStd;
 use picomcp::blocking::Connection;
 use picomcp::http::{Endpoint, Token};
-use picomcp::{Buffers, Engine, Server, Tools};
+use picomcp::{Buffers, Duplex, Engine, Server, Tools};
 use std::error::Error;
-use std::net::{Ipv4Addr, TcpListener};
+use std::io::{self, ErrorKind};
+use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::time::Duration;
 use std::{env, thread};
 
@@ -63,9 +64,24 @@ fn serve_one(listener: &TcpListener, endpoint: &Endpoint<'_>) -> Result<(), Box<
         output: &mut [0; 1024],
         scratch: &mut [],
     };
-    let mut mcp = Connection::new(FromStd::new(socket), Engine::http(buffers, endpoint));
+    let io = Duplex(FromStd::new(UntilIdle(&socket)), FromStd::new(&socket));
+    let mut mcp = Connection::new(io, Engine::http(buffers, endpoint));
     mcp.serve::<Calculator>(&SERVER, |tool, reply| match tool {
         Calculator::Add { a, b } => reply.send(i64::from(a) + i64::from(b)),
     })?;
     Ok(())
+}
+
+/// Ends the input at a read timeout. `embedded-io` has no name for Unix's, and would call it noise.
+struct UntilIdle<'s>(&'s TcpStream);
+
+impl io::Read for UntilIdle<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.0.read(buffer) {
+            Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => {
+                Ok(0)
+            }
+            outcome => outcome,
+        }
+    }
 }
