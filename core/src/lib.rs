@@ -62,6 +62,7 @@ pub use picomcp_macros::Tools;
 pub mod lifecycle;
 
 pub mod wire;
+pub use wire::{ErrorCode, Revision};
 
 mod server;
 pub use server::*;
@@ -73,3 +74,4 @@ mod driver;
 pub use driver::{Duplex, asynch, blocking};
 
 mod show;
+mod texts;

@@ -25,6 +25,12 @@ pub struct Handle {
     pub(crate) jobs: Sender<Job>,
 }
 
+impl std::fmt::Debug for Handle {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Handle").finish_non_exhaustive()
+    }
+}
+
 impl Handle {
     /// Notifies the client of `change`, if it has subscribed.
     pub fn announce(&self, change: Change<'_>) {

@@ -1,15 +1,15 @@
 //! Stdout, as the engine's stream.
 
 use embedded_io::{ErrorType, Write};
-use embedded_io_adapters::std::FromStd;
 use std::io;
 
 /// Stdout. Nothing else may be printed there while a server runs.
-pub struct Output(FromStd<io::Stdout>);
+#[derive(Debug)]
+pub struct Output(io::Stdout);
 
 impl Output {
     pub(crate) fn new() -> Self {
-        Self(FromStd::new(io::stdout()))
+        Self(io::stdout())
     }
 }
 
@@ -19,10 +19,10 @@ impl ErrorType for Output {
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.write(bytes)
+        io::Write::write(&mut self.0, bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
+        io::Write::flush(&mut self.0)
     }
 }

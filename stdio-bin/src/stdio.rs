@@ -3,8 +3,7 @@
 use crate::handle::{Handle, Job, SharedHub};
 use crate::{Event, Output, Reply};
 use picomcp::blocking::Connection;
-use picomcp::wire::ErrorCode;
-use picomcp::{Buffers, Calls, Engine, Error, RpcError, Server, Subscriptions, Tools};
+use picomcp::{Buffers, Calls, Engine, Error, ErrorCode, RpcError, Server, Subscriptions, Tools};
 use std::io::{self, ErrorKind, Read, Write};
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -158,6 +157,14 @@ impl Stdio {
             Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
             outcome => outcome,
         }
+    }
+}
+
+impl std::fmt::Debug for Stdio {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Stdio")
+            .field("max_frame", &self.max_frame)
+            .finish_non_exhaustive()
     }
 }
 

@@ -252,32 +252,25 @@ fn whole(path: &TokenStream, ty: &Type, given: Option<&Expr>) -> Result<Argument
 /// The variant's own fields are the arguments. The names in its schema serve to find them, which
 /// takes less flash than serde's code for a struct.
 fn by_field(path: &TokenStream, mut object: Object, input: &Ident) -> Result<Arguments> {
-    let mut slots = Vec::new();
+    let mut count = 0usize;
     let mut initializers = Vec::new();
     for field in &mut object.fields {
         field.read_directly = true;
-        let (ident, fallback) = (field.ident, fallback(field));
+        let (ident, ty, fallback) = (field.ident, field.ty, fallback(field));
         let value = if *field.serde.skip.get(Direction::Input) {
             fallback.unwrap_or(quote!(::core::default::Default::default()))
         } else {
-            let slot = format_ident!("__field_{}", slots.len());
-            let read = deserialize(&slot, field.ty);
-            let value = fallback.map_or(
-                read.clone(),
-                |fallback| quote!(if #slot.is_null() { #fallback } else { #read }),
-            );
-            slots.push(slot);
-            value
+            let fields = quote!(__fields);
+            let read = quote_spanned!(ty.span()=> #fields.read(#count)?);
+            count += 1;
+            fallback.map_or(read.clone(), |fallback| {
+                quote!(if let ::core::option::Option::Some(__given) = #read { __given } else { #fallback })
+            })
         };
         initializers.push(quote!(#ident: #value));
     }
-    let count = slots.len();
     let gather = (count > 0).then(|| {
-        quote! {
-            let mut __values = [::picomcp::json::Value::NULL; #count];
-            ::picomcp::schema::derived::fields(#input, __arguments, &mut __values)?;
-            let [#(#slots),*] = __values;
-        }
+        quote!(let __fields = ::picomcp::schema::derived::Fields::<#count>::new(#input, &__arguments);)
     });
     Ok(Arguments {
         schema: object.schema(Direction::Input)?,

@@ -113,9 +113,8 @@ macro_rules! connection {
                     let mut turn = self.engine.step(server, &mut action);
                     match &action {
                         Err(builtin) => conclude(&mut self.io, &mut turn, builtin)$($await)*?,
-                        Ok(Action::Call) => match turn.request.parse::<S>() {
-                            Some(call) => handler(call, Reply::new(&mut self.io, turn))$($await)*?,
-                            None => *turn.port.debt = Debt::owing(&UNHANDLED),
+                        Ok(Action::Call) => if let Some(call) = turn.request.parse::<S>() {
+                            handler(call, Reply::new(&mut self.io, turn))$($await)*?;
                         },
                         Ok(_) => {}
                     }

@@ -29,14 +29,14 @@ macro_rules! reply {
                 let Port { outlet, debt, desk, .. } = self.turn.port;
                 debt.begin_answer();
                 let prepared = answer.prepare(&self.turn.request, desk);
-                let members: &dyn Members = match &prepared {
-                    Ok(members) => members,
+                let frame = match &prepared {
+                    Ok(members) => Frame::new(&self.turn.request, members),
                     Err(refusal) => {
                         refusal.log();
-                        refusal
+                        Frame::new(&self.turn.request, refusal)
                     }
                 };
-                transmit(self.io, outlet, Frame { request: &self.turn.request, members }, Some(debt))$($await)*
+                transmit(self.io, outlet, frame, Some(debt))$($await)*
             }
 
             /// Sends [`Progress`](crate::Progress) ahead of the answer.
@@ -46,7 +46,7 @@ macro_rules! reply {
                     return Ok(());
                 };
                 outlet.backlog().hold = false;
-                transmit(self.io, *outlet, Frame { request: &self.turn.request, members: &members }, None)$($await)*
+                transmit(self.io, *outlet, Frame::new(&self.turn.request, &members), None)$($await)*
             }
         }
 

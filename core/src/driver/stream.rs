@@ -95,7 +95,7 @@ macro_rules! stream {
                     }
                     Err(error) => {
                         error.log();
-                        let frame = Frame { request: &self.request, members: &error };
+                        let frame = Frame::new(&self.request, &error);
                         transmit(self.io, self.outlet, frame, Some(self.debt))$($await)*
                     }
                 }

@@ -47,7 +47,7 @@ macro_rules! transmit {
         /// Sends a frame of the engine's own.
         $($async)? fn conclude<Io: Write>(io: &mut Io, turn: &mut Turn<'_>, builtin: &Builtin<'_>) -> Result<(), Error> {
             builtin.log();
-            let frame = Frame { request: &turn.request, members: builtin };
+            let frame = Frame::new(&turn.request, builtin);
             transmit(io, turn.port.outlet, frame, Some(turn.port.debt))$($await)*
         }
 
@@ -58,7 +58,7 @@ macro_rules! transmit {
             frame: Frame<'_>,
             settles: Option<&mut Debt>,
         ) -> Result<(), Error> {
-            put(io, outlet, Piece::whole(frame.members.purpose()), &frame)$($await)*?;
+            put(io, outlet, Piece::whole(frame.purpose), &frame)$($await)*?;
             if let Some(debt) = settles {
                 *debt = Debt::default();
             }

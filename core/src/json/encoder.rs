@@ -3,9 +3,10 @@
 use super::writer::{Cursor, Writer};
 use core::fmt;
 
-/// Something that an [`Encoder`] can write as JSON.
+/// Something that an [`Encoder`] can write as JSON. Only this crate implements it.
 pub trait Encode {
     /// Makes the same calls on `w` every time. It runs once for each buffer that it fills.
+    #[doc(hidden)]
     fn encode(&self, w: &mut Writer<'_>);
 }
 

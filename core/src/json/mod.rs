@@ -31,4 +31,4 @@ pub use scan::{MAX_DEPTH, parse};
 pub use ser::{EncodeError, to_slice};
 pub(crate) use value::same;
 pub use value::{Array, Kind, Object, Value};
-pub use writer::Writer;
+pub(crate) use writer::Writer;

@@ -35,81 +35,105 @@ impl<'a> Number<'a> {
 
     /// The absolute value, if it is whole and fits.
     pub(crate) fn magnitude(self) -> Option<u64> {
+        self.whole().ok()
+    }
+
+    /// Whether it is a whole number, of any size.
+    pub(crate) fn is_whole(self) -> bool {
+        self.whole::<u32>() != Err(Misfit::Fraction)
+    }
+
+    /// The value, if it is whole and its magnitude fits 32 bits. That takes half the flash of 64.
+    #[inline(always)]
+    pub(crate) fn to_narrow(self) -> Option<i64> {
+        let magnitude = i64::from(self.whole::<u32>().ok()?);
+        Some(if self.is_negative() {
+            -magnitude
+        } else {
+            magnitude
+        })
+    }
+
+    #[inline(always)]
+    fn whole<T: Magnitude>(self) -> Result<T, Misfit> {
         let text = self.0.as_bytes();
         if cfg!(target_pointer_width = "64")
-            && text.len() < 19
+            && text.len() < 10
             && text.iter().all(u8::is_ascii_digit)
         {
-            return Some(
-                text.iter()
-                    .fold(0, |sum, digit| sum * 10 + u64::from(digit - b'0')),
-            );
+            let sum = text
+                .iter()
+                .fold(0, |sum, digit| sum * 10 + u32::from(digit - b'0'));
+            return Ok(sum.into());
         }
-        // The number is `value`, then the `zeros` that have passed, times ten to the `scale`.
-        let (mut value, mut zeros, mut scale) = (0, 0isize, 0isize);
-        let mut exponent = 0isize;
-        let mut mark = 0;
-        for &byte in text {
-            let digit = byte.wrapping_sub(b'0');
-            if digit > 9 {
-                // The number's own sign is no mark.
-                mark = if mark == 0 && byte == b'-' { 0 } else { byte };
-            } else if mark == 0 || mark == b'.' {
-                scale -= isize::from(mark != 0);
-                zeros += 1;
-                if digit != 0 {
-                    shift(&mut value, take(&mut zeros), digit)?;
-                }
-            } else {
-                exponent = exponent.min(isize::MAX / 32) * 10 + isize::from(digit);
+        evaluate(text)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+#[repr(u32)] // As wide as the value, so that a result comes back in registers.
+enum Misfit {
+    Fraction,
+    TooLarge,
+}
+
+/// The absolute value of the number `text`.
+#[inline(never)]
+fn evaluate<T: Magnitude>(text: &[u8]) -> Result<T, Misfit> {
+    // The number is `value`, then the `zeros` that have passed, times ten to the `scale`.
+    let (mut value, mut zeros, mut scale) = (Some(T::from(0)), 0isize, 0isize);
+    let mut exponent = 0isize;
+    let mut mark = 0;
+    for &byte in text {
+        let digit = byte.wrapping_sub(b'0');
+        if digit > 9 {
+            // The number's own sign is no mark.
+            if mark != 0 || byte != b'-' {
+                mark = byte;
+            }
+        } else if mark == 0 || mark == b'.' {
+            scale -= isize::from(mark != 0);
+            zeros += 1;
+            if digit != 0 {
+                value = shift(value, take(&mut zeros), digit);
+            }
+        } else if exponent < isize::MAX / 32 {
+            exponent = exponent * 10 + isize::from(digit);
+        }
+    }
+    if value != Some(T::from(0)) {
+        let places = zeros + scale + if mark == b'-' { -exponent } else { exponent };
+        if places < 0 {
+            return Err(Misfit::Fraction);
+        }
+        value = shift(value, places, 0);
+    }
+    value.ok_or(Misfit::TooLarge)
+}
+
+/// Moves `value` left by so many decimal `places`, of which the last takes `digit`.
+#[inline(never)]
+fn shift<T: Magnitude>(mut value: Option<T>, mut places: isize, digit: u8) -> Option<T> {
+    while places > 0 {
+        places -= 1;
+        value = value?.append(if places == 0 { digit } else { 0 });
+    }
+    value
+}
+
+trait Magnitude: Copy + PartialEq + From<u32> {
+    /// Ten times the value plus `digit`, unless that overflows.
+    fn append(self, digit: u8) -> Option<Self>;
+}
+
+macro_rules! magnitudes {
+    ($($type:ty)*) => {$(
+        impl Magnitude for $type {
+            fn append(self, digit: u8) -> Option<Self> {
+                // `checked_mul` would link the runtime's long multiplication on small processors.
+                (self <= Self::MAX / 10).then(|| self * 10)?.checked_add(digit.into())
             }
         }
-        let places = zeros + scale + if mark == b'-' { -exponent } else { exponent };
-        if value != 0 {
-            shift(&mut value, places, 0)?;
-        }
-        Some(value)
-    }
+    )*};
 }
-
-/// Moves `value` left by so many decimal `places`, of which the last takes `digit`. That fails if
-/// it overflows, or if the places are fewer than none.
-#[cfg_attr(target_pointer_width = "64", inline(always))]
-#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
-fn shift(value: &mut u64, places: isize, digit: u8) -> Option<()> {
-    for left in (0..usize::try_from(places).ok()?).rev() {
-        let digit = if left == 0 { digit } else { 0 };
-        *value = if cfg!(target_pointer_width = "64") {
-            value.checked_mul(10)?.checked_add(digit.into())?
-        } else {
-            append_bytewise(*value, digit)?
-        };
-    }
-    Some(())
-}
-
-/// Spares small processors the runtime's 64-bit multiplication.
-fn append_bytewise(value: u64, digit: u8) -> Option<u64> {
-    let mut bytes = value.to_le_bytes();
-    let mut carry = u32::from(digit);
-    for byte in &mut bytes {
-        carry += u32::from(*byte) * 10;
-        (*byte, carry) = (carry as u8, carry >> 8);
-    }
-    (carry == 0).then_some(u64::from_le_bytes(bytes))
-}
-
-#[cfg(test)]
-#[test]
-fn long_multiplication_is_exact() {
-    for step in 0..20_000u64 {
-        let scattered = step.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (step % 64);
-        for value in [step, u64::MAX / 10 + step / 10 - 1000, scattered] {
-            let exact = u128::from(value) * 10 + u128::from(step % 10);
-            assert_eq!(
-                append_bytewise(value, (step % 10) as u8),
-                exact.try_into().ok()
-            );
-        }
-    }
-}
+magnitudes!(u32 u64);

@@ -80,13 +80,17 @@ impl<'a> Reader<'a> {
         let bytes = self.text.as_bytes();
         let mut open = 0usize;
         loop {
-            match self.peek() {
-                0 => break,
+            // Square brackets differ from curly ones by one bit.
+            match self.peek() | 0x20 {
+                b' ' => break,
                 b'"' => self.at = unescape::content(bytes, self.at).end,
-                b'{' | b'[' => open += 1,
-                b'}' | b']' => open = open.saturating_sub(1),
+                b'{' => open += 1,
+                b'}' => open = open.saturating_sub(1),
                 _ => {
-                    while let Some(b'+' | b'-'..=b'9' | b'E' | b'a'..=b'z') = bytes.get(self.at + 1)
+                    while let Some(&byte) = bytes.get(self.at + 1)
+                        && byte > b' '
+                        && byte != b','
+                        && byte | 0x20 != b'}'
                     {
                         self.at += 1;
                     }

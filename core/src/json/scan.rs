@@ -220,18 +220,17 @@ fn skip_whitespace(bytes: &[u8], mut at: usize) -> (usize, u8) {
 #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
 fn scalar(bytes: &[u8], mut at: usize, first: u8) -> Result<usize, usize> {
     let byte = |at| search::byte_at(bytes, at);
-    // A space ends each word.
-    let mut letter = match first {
-        b't' => 0,
-        b'f' => 5,
-        b'n' => 11,
+    let word = match first {
+        b't' => "true",
+        b'f' => "false",
+        b'n' => "null",
         _ => return number(bytes, at),
     };
-    while let Some(&expected @ b'a'..) = b"true false null".get(letter) {
+    for expected in word.bytes() {
         if byte(at) != expected {
             return Err(at);
         }
-        (at, letter) = (at + 1, letter + 1);
+        at += 1;
     }
     Ok(at)
 }

@@ -23,14 +23,13 @@ const UNREADABLE: u8 = 0xff;
 #[cfg_attr(target_pointer_width = "64", inline(always))]
 pub(super) fn content(bytes: &[u8], at: usize) -> Range<usize> {
     let start = at + 1;
-    match bytes.get(at) {
-        Some(&COUNTED) => {
+    match search::byte_at(bytes, at) {
+        COUNTED => {
+            let digit = |place| usize::from(search::byte_at(bytes, start + place));
             let content = start + LENGTH_BYTES;
-            let digit = |at| usize::from(search::byte_at(bytes, at));
-            content..content + (start..content).fold(0, |length, at| length << 7 | digit(at))
+            content..content + (0..LENGTH_BYTES).fold(0, |length, place| length << 7 | digit(place))
         }
-        Some(&delimiter) => start..search::delimiter(bytes, start, delimiter),
-        None => start..start,
+        delimiter => start..search::delimiter(bytes, start, delimiter),
     }
 }
 
@@ -83,9 +82,7 @@ pub(super) fn decode(
             end += LENGTH_BYTES;
         }
         put(bytes, end, MARKED);
-        if let Some(filler) = bytes.get_mut(end + 1..at + 1) {
-            search::blank(filler);
-        }
+        search::blank(bytes, end + 1..at + 1);
     }
     Decoded {
         end: NonZeroUsize::new(end).filter(|_| is_closed),
@@ -108,8 +105,7 @@ fn insert_length(bytes: &mut [u8], content: Range<usize>) {
     }
 }
 
-#[cfg_attr(target_pointer_width = "64", inline(always))]
-#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+#[inline(always)]
 fn put(bytes: &mut [u8], at: usize, byte: u8) {
     if let Some(slot) = bytes.get_mut(at) {
         *slot = byte;
@@ -120,19 +116,18 @@ fn put(bytes: &mut [u8], at: usize, byte: u8) {
 /// `char::encode_utf8` would link a panic path.
 #[inline(always)]
 fn put_continuation(bytes: &mut [u8], end: &mut usize, code: u32) -> u8 {
-    let (marks, mut shift) = match code {
-        ..0x80 => return code as u8,
-        0x80..0x800 => (0xc0, 6),
-        0x800..0x1_0000 => (0xe0, 12),
-        _ => (0xf0, 18),
-    };
-    let lead = marks | (code >> shift) as u8;
-    while shift != 0 {
-        shift -= 6;
-        *end += 1;
-        put(bytes, *end, 0x80 | (code >> shift) as u8 & 0x3f);
+    if code < 0x80 {
+        return code as u8;
     }
-    lead
+    let count = 1 + usize::from(code >> 11 != 0) + usize::from(code >> 16 != 0);
+    let (mut rest, mut at) = (code, *end + count);
+    let mut marks = 0xff80u32;
+    while at != *end {
+        put(bytes, at, 0x80 | rest as u8 & 0x3f);
+        (rest, marks, at) = (rest >> 6, marks >> 1, at - 1);
+    }
+    *end += count;
+    (marks | rest) as u8
 }
 
 /// What a backslash and `letter` stand for. A perfect hash spares a branch that is hard to predict.

@@ -77,15 +77,16 @@ impl<'a> Value<'a> {
         matches!(self.0.as_bytes(), [b'-'..=b'9', ..]).then_some(Number(self.0))
     }
 
-    /// The value, if it is a whole number in range.
+    /// The value, if it is a whole number whose magnitude fits 32 bits.
     #[cfg_attr(target_pointer_width = "64", inline)]
     #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
-    pub(crate) fn to_i64(self) -> Option<i64> {
-        self.as_number()?.to_i64()
+    pub(crate) fn to_narrow(self) -> Option<i64> {
+        self.as_number()?.to_narrow()
     }
 
     /// The decoded text, if the value is a string.
     #[cfg_attr(target_pointer_width = "64", inline)]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     pub fn as_str(self) -> Option<&'a str> {
         Self::text_within(self.0, 0..self.0.len())
     }

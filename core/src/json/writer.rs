@@ -179,6 +179,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes a string with its quotes.
+    #[inline(never)]
     pub(crate) fn string(&mut self, text: &str) {
         self.quoted("\"", text);
     }
@@ -221,16 +222,16 @@ impl<'a> Writer<'a> {
     pub(crate) fn unsigned(&mut self, mut value: u64) {
         let mut digits = [0; 20];
         let mut start = digits.len();
-        for slot in digits.iter_mut().rev() {
+        while let Some(slot) = digits.get_mut(start.wrapping_sub(1)) {
+            start -= 1;
             let digit;
             (value, digit) = divide_by_ten(value);
             *slot = b'0' + digit;
-            start -= 1;
             if value == 0 {
                 break;
             }
         }
-        self.bytes(digits.get(start..).unwrap_or_default());
+        self.bytes(search::within(&digits, start..digits.len()));
     }
 
     /// Writes the inside of a Base64 string.
@@ -340,18 +341,22 @@ impl<'a> Writer<'a> {
 #[inline(always)]
 fn write_escape(byte: u8, slots: &mut [u8; 6]) -> usize {
     slots[0] = b'\\';
-    slots[1] = match byte {
-        b'"' | b'\\' => byte,
-        b'\n' => b'n',
-        b'\t' => b't',
-        _ => {
-            let low = byte & 0xf;
-            let low = low + if low < 10 { b'0' } else { b'a' - 10 };
-            *slots = [b'\\', b'u', b'0', b'0', b'0' + (byte >> 4), low];
-            return 6;
-        }
-    };
-    2
+    slots[1] = byte;
+    if byte >= b' ' {
+        return 2;
+    }
+    slots[1] = b'n';
+    if byte == b'\n' {
+        return 2;
+    }
+    slots[1] = b't';
+    if byte == b'\t' {
+        return 2;
+    }
+    let low = byte & 0xf;
+    let low = low + if low < 10 { b'0' } else { b'a' - 10 };
+    *slots = [b'\\', b'u', b'0', b'0', b'0' + (byte >> 4), low];
+    6
 }
 
 /// The quotient and the remainder.

@@ -111,7 +111,7 @@ pub const SAMPLING: Deprecation = Deprecation {
 pub const LOGGING: Deprecation = Deprecation {
     feature: "logging",
     title: "Logging",
-    migration: "Write logs to stderr, or export them with OpenTelemetry",
+    migration: "Log to stderr, or use OpenTelemetry",
     compiled_in: cfg!(feature = "deprecated-logging"),
     ..ROOTS
 };

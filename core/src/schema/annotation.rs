@@ -107,7 +107,9 @@ impl<'a> Annotation<'a> {
                 } = *note
                 {
                     w.raw(DEFAULT);
-                    w.raw(if negative { "-" } else { "" });
+                    if negative {
+                        w.byte(b'-');
+                    }
                     w.unsigned(magnitude);
                 }
             },

@@ -4,54 +4,18 @@
 
 use super::fitness::{Defect, same};
 use super::node::Shape;
-use super::search::{Hashed, InOrder, Search};
 use super::{Annotation, Describe, Property, Schema, const_for};
 use crate::Tool;
-use crate::json::{DecodeError, Value};
+use crate::json::DecodeError;
 use serde::de::value::BorrowedStrDeserializer;
 use serde::de::{Deserialize, Deserializer, Visitor};
+
+pub use super::fields::{Fields, read};
 
 type Node = &'static Schema<'static>;
 
 /// A constant from an attribute, cast to an integer and to a float.
 type Number = (i128, f64);
-
-/// Fills `values`, one for each property of `schema`, from the members of `arguments`.
-pub fn fields<'a>(
-    schema: &Schema<'_>,
-    arguments: Value<'a>,
-    values: &mut [Value<'a>],
-) -> Option<()> {
-    let properties = schema.properties();
-    if Hashed::suits(properties) {
-        return Hashed::lend(properties, |search| {
-            gather(properties, arguments, values, search)
-        });
-    }
-    gather(properties, arguments, values, &mut InOrder::default())
-}
-
-#[inline(always)]
-fn gather<'a>(
-    properties: &[Property<'_>],
-    arguments: Value<'a>,
-    values: &mut [Value<'a>],
-    search: &mut impl Search,
-) -> Option<()> {
-    for (key, value) in arguments.as_object()? {
-        if let Some((index, _)) = search.find(properties, key) {
-            *values.get_mut(index)? = value;
-        }
-    }
-    Some(())
-}
-
-/// Reads a field. On a microcontroller, all fields of one type share this.
-#[cfg_attr(target_pointer_width = "64", inline)]
-#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
-pub fn read<'a, T: Deserialize<'a>>(value: &Value<'a>) -> Option<T> {
-    value.deserialize().ok()
-}
 
 #[inline(always)]
 pub fn is_named(name: &str, tool: &str) -> bool {
@@ -310,8 +274,10 @@ pub const fn checked(tool: Tool<'static>) -> Tool<'static> {
 const fn require(tool: &str, part: &str, verdict: Result<(), Defect<'_>>) {
     match verdict {
         Ok(()) => {}
-        Err((name, advice)) if name.is_empty() => fail(&[part, " of tool `", tool, "`: ", advice]),
-        Err((name, advice)) => fail(&["`", name, "` of tool `", tool, "`: ", advice]),
+        Err(Defect { name, advice }) if name.is_empty() => {
+            fail(&[part, " of tool `", tool, "`: ", advice])
+        }
+        Err(Defect { name, advice }) => fail(&["`", name, "` of tool `", tool, "`: ", advice]),
     }
 }
 

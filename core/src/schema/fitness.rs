@@ -4,6 +4,7 @@ use super::annotation::Note;
 use super::kinds::FloatRange;
 use super::node::Shape;
 use super::{Property, Schema, const_for};
+use core::fmt;
 
 /// The largest integer that a double holds exactly, as do all below it.
 const SAFE_INTEGER: i128 = (1 << 53) - 1;
@@ -11,13 +12,33 @@ const SAFE_INTEGER: i128 = (1 << 53) - 1;
 /// Lists that a reply may have open around a schema.
 const ENCLOSING_LISTS: usize = 2;
 
-/// The name of the property at fault, or `""`, and what to do.
-pub(super) type Defect<'a> = (&'a str, &'static str);
+/// Why a schema cannot be a tool's. It displays as the property at fault and what to do about it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Defect<'a> {
+    /// Empty for the root.
+    pub(super) name: &'a str,
+    pub(super) advice: &'static str,
+}
+
+impl fmt::Display for Defect<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.name {
+            "" => write!(f, "the schema: {}", self.advice),
+            name => write!(f, "`{}`: {}", name.escape_debug(), self.advice),
+        }
+    }
+}
+
+impl core::error::Error for Defect<'_> {}
 
 macro_rules! ensure {
     ($condition:expr, $name:expr, $advice:expr) => {
         if !$condition {
-            return Err(($name, $advice));
+            return Err(Defect {
+                name: $name,
+                advice: $advice,
+            });
         }
     };
 }
@@ -25,9 +46,7 @@ macro_rules! ensure {
 impl<'a> Schema<'a> {
     /// Checks that this can be a tool's input schema, as [`derive(Tools)`](macro@crate::Tools) does
     /// at compile time. Call it on a schema that you build from data.
-    ///
-    /// The error is the name of the property at fault (empty for the root) and what to do about it.
-    pub const fn check(&self) -> Result<(), (&'a str, &'static str)> {
+    pub const fn check(&self) -> Result<(), Defect<'a>> {
         match self.check_root() {
             Ok(()) => self.check_part("", self, true),
             defect => defect,
@@ -85,7 +104,7 @@ impl<'a> Schema<'a> {
                 ensure!(!same(property.name.as_bytes(), other.name.as_bytes()), property.name, "the name is used twice: rename one");
             });
             if let Err(advice) = property.check_annotations() {
-                return Err((property.name, advice));
+                return Err(Defect { name: property.name, advice });
             }
             if let Some(header) = property.header() {
                 ensure!(outside_arrays, property.name, "a header cannot be inside an array: remove it");

@@ -19,6 +19,7 @@ mod annotation;
 #[doc(hidden)]
 pub mod derived;
 mod describe;
+mod fields;
 mod fitness;
 #[cfg(feature = "http")]
 mod headers;
@@ -32,6 +33,7 @@ mod violation;
 
 pub use annotation::Annotation;
 pub use describe::Describe;
+pub use fitness::Defect;
 pub use node::Schema;
 pub use property::Property;
 pub use violation::Violation;

@@ -77,7 +77,7 @@ impl Schema<'_> {
         if (self.rules.accepts)(self, value, &mut finding) {
             Ok(())
         } else {
-            Err(Violation::new(value, finding))
+            Err(Violation::new(self, value))
         }
     }
 

@@ -9,6 +9,7 @@ use crate::json::Writer;
 /// A [raw](Schema::raw) schema is passed on as written, without the description and annotations.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[repr(C)] // Small offsets make short instructions.
 pub struct Property<'a> {
     pub(super) name: &'a str,
     pub(super) schema: &'a Schema<'a>,

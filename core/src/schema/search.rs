@@ -3,6 +3,10 @@
 use super::Property;
 use crate::json::same;
 
+/// Whether an object's members are all found in one walk, as on hosts. A microcontroller walks once
+/// for each property instead, and links nothing of this module.
+pub(super) const WALKS_ONCE: bool = cfg!(target_pointer_width = "64");
+
 /// Lasts for one walk over the members of one object.
 pub(super) trait Search {
     /// The property named `key`, and its place.
@@ -27,8 +31,7 @@ pub(super) struct InOrder {
 }
 
 impl Search for InOrder {
-    #[cfg_attr(target_pointer_width = "64", inline(always))]
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[inline(always)]
     fn find<'a>(
         &mut self,
         properties: &'a [Property<'a>],
@@ -71,7 +74,7 @@ pub(super) struct Hashed {
 impl Hashed {
     #[inline(always)]
     pub(super) fn suits(properties: &[Property<'_>]) -> bool {
-        cfg!(target_pointer_width = "64") && (32..=SLOTS / 2).contains(&properties.len())
+        (32..=SLOTS / 2).contains(&properties.len())
     }
 
     /// Out of line, so that only large objects take the table's 10 KB of stack.

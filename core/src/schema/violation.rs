@@ -1,7 +1,6 @@
 //! What is wrong with a value, in words that a model can act on.
 
 use super::Schema;
-use crate::json::reader::Reader;
 use crate::json::{Encode, Value, Writer, encoder, search};
 use core::fmt;
 use core::mem::replace;
@@ -15,27 +14,31 @@ const ECHO_LIMIT: usize = 40;
 /// with quotes, backslashes and control characters escaped as in JSON.
 #[derive(Clone, Copy)]
 pub struct Violation<'a> {
-    root: Value<'a>,
-    finding: Finding<'a>,
+    schema: &'a Schema<'a>,
+    value: Value<'a>,
 }
 
-/// The value to blame. Its path is not kept, since its place in the buffer gives it away.
-#[derive(Clone, Copy)]
+/// Which of its own parts a container blames. A message asks each container on the way down.
 pub(super) struct Finding<'a> {
     pub fault: Fault,
+    pub key: &'a str,
     pub schema: &'a Schema<'a>,
     pub value: Value<'a>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(super) enum Fault {
-    /// The value does not fit the schema.
+    /// The value itself does not fit the schema.
     Mismatch,
-    /// The value is an object without a property that the schema requires.
+    /// The member `key` is that value, and does not fit that schema.
+    Member,
+    /// The same of the element at an index. Only arrays name the code that writes one.
+    Element(usize, fn(usize, &mut Writer<'_>)),
+    /// The property `key`, which has that schema, is required.
     Missing,
-    /// The value's key is not among the schema's properties.
+    /// The `key` is not among the schema's properties.
     Unknown,
-    /// The value's key came before.
+    /// The `key` came before.
     Repeated,
 }
 
@@ -43,109 +46,80 @@ impl<'a> Finding<'a> {
     pub(super) fn mismatch(schema: &'a Schema<'a>, value: Value<'a>) -> Self {
         Self {
             fault: Fault::Mismatch,
+            key: "",
             schema,
             value,
         }
     }
 
-    /// Checks a part of a container, which takes the blame if it does not fit.
-    pub(super) fn descend(&mut self, schema: &'a Schema<'a>, value: Value<'a>) -> bool {
-        *self = Self::mismatch(schema, value);
-        (schema.rules.accepts)(schema, value, self)
+    /// Blames the member `key`, and returns the verdict that follows from that.
+    #[inline(always)]
+    pub(super) fn blame(&mut self, fault: Fault, key: &'a str, schema: &'a Schema<'a>) -> bool {
+        (self.fault, self.key, self.schema) = (fault, key, schema);
+        false
     }
 }
 
 impl<'a> Violation<'a> {
-    pub(super) fn new(root: Value<'a>, finding: Finding<'a>) -> Self {
-        Self { root, finding }
+    /// `value` must be known not to fit.
+    pub(crate) fn new(schema: &'a Schema<'a>, value: Value<'a>) -> Self {
+        Self { schema, value }
     }
 
     /// Writes the message as the inside of a JSON string. It opens one list.
     pub(crate) fn write_text(&self, w: &mut Writer<'_>) {
-        let Finding {
-            fault,
-            mut schema,
-            value,
-        } = self.finding;
-        let missing = (fault == Fault::Missing)
-            .then(|| schema.first_missing(value))
-            .flatten();
-        // What goes before the next key.
-        let mut lead = "`";
-        self.write_path(&mut lead, w);
-        if let Some(property) = missing {
-            write_key(w, &mut lead, property.name);
-            schema = property.schema;
-        }
-        if lead != "`" {
+        let mut finding = Finding::mismatch(self.schema, self.value);
+        let mut has_path = false;
+        let words = loop {
+            finding.fault = Fault::Mismatch;
+            (finding.schema.rules.accepts)(finding.schema, finding.value, &mut finding);
+            if let Fault::Mismatch = finding.fault {
+                break "";
+            }
+            let follows = replace(&mut has_path, true);
+            if !follows {
+                w.byte(b'`');
+            }
+            if let Fault::Element(index, write_index) = finding.fault {
+                write_index(index, w);
+                continue;
+            }
+            if follows {
+                w.byte(b'.');
+            }
+            write_excerpt(w, finding.key);
+            match finding.fault {
+                Fault::Missing => break "missing; ",
+                Fault::Unknown => break "unknown name; ",
+                Fault::Repeated => return w.raw("`: given twice"),
+                _ => {}
+            }
+        };
+        if has_path {
             w.raw("`: ");
         }
-        if fault == Fault::Repeated {
-            return w.raw("given twice");
-        }
-        if fault != Fault::Mismatch {
-            w.raw(if missing.is_some() {
-                "missing; "
-            } else {
-                "unknown name; "
-            });
-        }
+        w.raw(words);
         w.raw("expected ");
-        (schema.rules.expected)(schema, w);
-        if fault == Fault::Mismatch {
+        let rules = finding.schema.rules;
+        (rules.expected)(finding.schema, w);
+        if let Fault::Mismatch = finding.fault {
             w.raw(", got ");
-            (schema.rules.got)(schema, value, w);
-        }
-    }
-
-    /// Writes the way from the root to the value.
-    fn write_path(&self, lead: &mut &str, w: &mut Writer<'_>) {
-        let target = self.finding.value.source().as_ptr();
-        let mut container = self.root;
-        while container.source().as_ptr() != target {
-            let keyed = container.is_object();
-            let mut reader = Reader::new(container);
-            reader.bump();
-            let mut index = 0usize;
-            let mut previous;
-            // An object's keys count as its parts here.
-            loop {
-                (previous, container) = (container, reader.value());
-                let span = container.source().as_bytes().as_ptr_range();
-                if span.is_empty() {
-                    return;
-                } else if target < span.end {
-                    break;
-                }
-                index += 1;
-            }
-            if keyed {
-                write_key(w, lead, previous.as_str().unwrap_or_default());
-            } else {
-                w.raw(if replace(lead, ".") == "`" { "`[" } else { "[" });
-                w.unsigned(index as u64);
-                w.byte(b']');
-            }
+            (rules.got)(finding.schema, finding.value, w);
         }
     }
 }
 
-fn write_key(w: &mut Writer<'_>, lead: &mut &str, key: &str) {
-    w.raw(replace(lead, "."));
-    write_excerpt(w, key);
-}
-
+#[inline(always)]
 fn write_excerpt(w: &mut Writer<'_>, text: &str) {
     let bytes = text.as_bytes();
-    if bytes.len() <= ECHO_LIMIT {
-        return w.escaped_bytes(bytes);
-    }
-    let mut end = ECHO_LIMIT;
+    let mut end = bytes.len().min(ECHO_LIMIT);
     while search::byte_at(bytes, end) & 0xc0 == 0x80 {
         end -= 1;
     }
     w.escaped_bytes(search::within(bytes, 0..end));
-    w.raw("...");
+    if end < bytes.len() {
+        w.raw("...");
+    }
 }
 
 /// Writes a name from the schema as one of a list.

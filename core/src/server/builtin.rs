@@ -157,16 +157,15 @@ impl<'a> Builtin<'a> {
         match (self.detail, self.schema) {
             (Detail::Number(number), _) => w.unsigned(number as u64),
             (Detail::Text(subject), None) => w.escaped(subject),
-            (Detail::Text(_), Some(_)) => {
-                if let Some(violation) = self.violation() {
-                    violation.write_text(w);
-                }
+            (Detail::Text(value), Some(schema)) => {
+                Violation::new(schema, Value::scanned(value)).write_text(w);
             }
         }
     }
 
+    #[cfg(all(feature = "defmt", target_os = "none"))]
     fn violation(&self) -> Option<Violation<'a>> {
-        self.schema?.validate(Value::scanned(self.subject())).err()
+        Some(Violation::new(self.schema?, Value::scanned(self.subject())))
     }
 
     /// Logs the frame, if it is a refusal and there is a defmt logger.

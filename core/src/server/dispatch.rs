@@ -3,7 +3,7 @@
 //! The steps are small functions that share one [`Request`]. As one large function, with values
 //! passed around, they took twice the flash.
 
-use super::builtin::{ACCEPTED, Builtin, Form};
+use super::builtin::{ACCEPTED, Form};
 use super::client::Client;
 use super::methods;
 use super::peer::Tables;
@@ -18,11 +18,14 @@ const fn not_json(text: &'static str) -> Form {
     Form::error(ErrorCode::PARSE_ERROR, text)
 }
 
-static UNEXPECTED_BYTE: Form = not_json("invalid JSON at offset ");
-static UNEXPECTED_END: Form = not_json("JSON cut short at offset ");
-static INVALID_ESCAPE: Form = not_json("bad escape or lone surrogate at offset ");
-static INVALID_UTF8: Form = not_json("not UTF-8");
-static TOO_DEEP: Form = Form::bad_request("nested past the limit of 64 at offset ");
+/// In the order of [`json::ErrorKind`].
+static SYNTAX_ERRORS: [Form; 5] = [
+    not_json("invalid JSON at offset "),
+    not_json("JSON cut short at offset "),
+    not_json("bad escape or lone surrogate at offset "),
+    not_json("not UTF-8"),
+    Form::bad_request("nested past the limit of 64 at offset "),
+];
 const _: () = assert!(json::MAX_DEPTH == 64);
 static NOT_A_REQUEST: Form = Form::bad_request("");
 static DUPLICATE: Form = Form::bad_request("duplicate member: ");
@@ -44,10 +47,10 @@ pub(crate) fn read<'a>(
     let bytes = &*arrival.bytes;
     *action = Err(match (arrival.refusal, scanned) {
         (Some(refusal), _) => refusal,
-        (None, Err(error)) => syntax_error(error),
+        (None, Err(error)) => syntax_error(error.kind()).at(error.offset()),
         (None, Ok(())) => match json::search::text(bytes) {
             Some(text) => return text,
-            None => INVALID_UTF8.plain(),
+            None => syntax_error(ErrorKind::InvalidUtf8).plain(),
         },
     });
     let id = head.only_id_of(bytes);
@@ -58,14 +61,9 @@ pub(crate) fn read<'a>(
     id
 }
 
-fn syntax_error(error: json::Error) -> Builtin<'static> {
-    let form = match error.kind() {
-        ErrorKind::UnexpectedEnd => &UNEXPECTED_END,
-        ErrorKind::InvalidEscape => &INVALID_ESCAPE,
-        ErrorKind::TooDeep => &TOO_DEEP,
-        _ => &UNEXPECTED_BYTE,
-    };
-    form.at(error.offset())
+#[expect(clippy::indexing_slicing, reason = "each kind has its form")]
+fn syntax_error(kind: ErrorKind) -> &'static Form {
+    &SYNTAX_ERRORS[kind as usize]
 }
 
 /// Leaves out an id that cannot be sent back, and says whether one remains.

@@ -2,6 +2,7 @@
 
 use super::request::Request;
 use crate::json::{Encode, Writer};
+use crate::texts::inside;
 use crate::wire::ErrorCode;
 
 /// What is being sent, which decides what [`Members::write`] must write.
@@ -28,7 +29,9 @@ impl Purpose {
 }
 
 pub trait Members {
-    fn purpose(&self) -> Purpose;
+    fn purpose(&self) -> Purpose
+    where
+        Self: Sized;
     fn write(&self, request: &Request<'_>, w: &mut Writer<'_>);
 }
 
@@ -68,12 +71,24 @@ impl<F: Fn(&Request<'_>, &mut Writer<'_>)> Members for Written<F> {
 /// A whole frame but for its closing brace.
 pub(crate) struct Frame<'a> {
     pub(crate) request: &'a Request<'a>,
+    pub(crate) purpose: Purpose,
     pub(crate) members: &'a dyn Members,
+}
+
+impl<'a> Frame<'a> {
+    #[inline(always)]
+    pub(crate) fn new(request: &'a Request<'a>, members: &'a impl Members) -> Self {
+        Self {
+            request,
+            purpose: members.purpose(),
+            members,
+        }
+    }
 }
 
 impl Encode for Frame<'_> {
     fn encode(&self, w: &mut Writer<'_>) {
-        let purpose = self.members.purpose();
+        let purpose = self.purpose;
         open(self.request, purpose, w);
         self.members.write(self.request, w);
         if purpose != Purpose::Notice {
@@ -82,13 +97,15 @@ impl Encode for Frame<'_> {
     }
 }
 
+const OPENING: &str = r#"{"jsonrpc":"2.0","id":"#;
+
 /// Writes a frame up to where its members begin.
 pub(crate) fn open(request: &Request<'_>, purpose: Purpose, w: &mut Writer<'_>) {
     let id = request.id();
     if purpose == Purpose::Notice || id.is_null() {
-        w.raw(r#"{"jsonrpc":"2.0""#);
+        w.raw(const { inside(OPENING, r#"{"jsonrpc":"2.0""#) });
     } else {
-        w.raw(r#"{"jsonrpc":"2.0","id":"#);
+        w.raw(OPENING);
         w.scalar(id);
     }
     match purpose {

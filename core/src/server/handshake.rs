@@ -4,21 +4,23 @@ use super::builtin::{Builtin, Form};
 use super::peer::Tables;
 use super::request::Request;
 use crate::json::Writer;
+use crate::texts::inside;
 use crate::wire::Revision;
 
+const VERSION: &str = inside(super::methods::VERSION_KEY, "protocolVersion");
+
 pub(crate) static DISCOVERY: Form = Form::result(|_, request, w| {
-    w.raw(r#""supportedVersions":["2026-07-28"]"#);
+    w.raw(r#""supportedVersions":["2026-07-28"],"capabilities":{"tools":{"#);
     write_offer(request, w);
     request.server.cache.write(request, w);
 });
 
+/// Writes the capabilities from within that of tools on.
 fn write_offer(request: &Request<'_>, w: &mut Writer<'_>) {
-    w.raw(r#","capabilities":{"tools":{"#);
-    w.raw(if request.head.announces.get() {
-        r#""listChanged":true}"#
-    } else {
-        "}"
-    });
+    if request.head.announces.get() {
+        w.raw(r#""listChanged":true"#);
+    }
+    w.byte(b'}');
     if cfg!(feature = "deprecated-logging") {
         w.raw(r#","logging":{}"#);
     }
@@ -30,6 +32,7 @@ static WELCOME: Form = Form::result(|_, request, w| {
     w.quoted(r#""protocolVersion":""#, request.revision().as_str());
     w.raw(r#","serverInfo":"#);
     request.server.write_identity(w, request.revision());
+    w.raw(r#","capabilities":{"tools":{"#);
     write_offer(request, w);
 });
 
@@ -59,8 +62,8 @@ pub(crate) fn initialize<'a>(
     tables: Option<&mut Tables<'_>>,
 ) -> Builtin<'a> {
     let (head, params) = (request.head, request.params());
-    let Some(requested) = params.member("protocolVersion").as_str() else {
-        return super::methods::WRONG_TYPE.about("protocolVersion");
+    let Some(requested) = params.member(VERSION).as_str() else {
+        return super::methods::WRONG_TYPE.about(VERSION);
     };
     let revision = Revision::from_name(requested).filter(|revision| revision.is_legacy());
     let revision = revision.unwrap_or(Revision::V2025_11_25);
@@ -84,6 +87,7 @@ pub(crate) fn initialize<'a>(
 
 #[cfg(not(feature = "legacy"))]
 pub(crate) fn initialize<'a>(request: &Request<'a>, _: Option<&mut Tables<'_>>) -> Builtin<'a> {
-    let requested = request.params().member("protocolVersion").as_str();
-    super::methods::UNSUPPORTED_VERSION.about(requested.unwrap_or("unknown"))
+    let requested = request.params().member(VERSION).as_str();
+    super::methods::UNSUPPORTED_VERSION
+        .about(requested.unwrap_or(const { inside("unknown method: ", "unknown") }))
 }

@@ -9,23 +9,24 @@ use super::transport::Gate;
 use super::turn::Routed;
 use super::{deprecated, handshake};
 use crate::json;
+use crate::texts::inside;
 use crate::wire::envelope::Member;
 use crate::wire::{ErrorCode, Revision};
 
-pub(crate) const MODERN: &str = Revision::V2026_07_28.as_str();
+const REMOVED: &str = "removed in 2026-07-28: ";
+pub(crate) const MODERN: &str = inside(REMOVED, Revision::V2026_07_28.as_str());
 
-const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
+pub(super) const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
 
-pub(crate) static WRONG_TYPE: Form = Form::bad_params("missing or of the wrong type: ");
+pub(crate) static WRONG_TYPE: Form = Form::bad_params("missing, or wrong type: ");
 static UNKNOWN_METHOD: Form = Form::error(ErrorCode::METHOD_NOT_FOUND, "unknown method: ");
-static REMOVED_METHOD: Form = Form::error(ErrorCode::METHOD_NOT_FOUND, "removed in 2026-07-28: ");
+static REMOVED_METHOD: Form = Form::error(ErrorCode::METHOD_NOT_FOUND, REMOVED);
+#[cfg(not(feature = "legacy"))]
+use WRONG_TYPE as NO_VERSION;
+#[cfg(feature = "legacy")]
 static NO_VERSION: Form = Form::new(
     Purpose::Error(ErrorCode::INVALID_PARAMS),
-    if cfg!(feature = "legacy") {
-        "send `initialize` first, or in `_meta` "
-    } else {
-        "`_meta` lacks "
-    },
+    "send `initialize` first, or in `_meta` ",
     |builtin, _, w| {
         builtin.write_message(w);
         // Tells a bridge that the request did not run, and that a handshake may mend it.
@@ -109,10 +110,14 @@ fn follow<'a>(
     let form = match (lookup(method, tables.as_deref(), request.server), is_modern) {
         (None, _) => &UNKNOWN_METHOD,
         (Some(Route::Legacy(_)), true) => &REMOVED_METHOD,
-        (Some(Route::Modern(_)), false) => return Err(WRONG_TYPE.about(VERSION_KEY)),
+        // Without `legacy`, the next arm gives this refusal.
+        (Some(Route::Modern(_)), false) if cfg!(feature = "legacy") => {
+            return Err(WRONG_TYPE.about(VERSION_KEY));
+        }
         (Some(Route::Both(serve) | Route::Modern(serve) | Route::Legacy(serve)), _) => {
             // A client may ping before it shakes hands.
-            if !is_known && !(cfg!(feature = "legacy") && json::same(method, "ping")) {
+            let is_ping = || cfg!(feature = "legacy") && json::same(method, "ping");
+            if !is_known && !is_ping() {
                 return Err(NO_VERSION.about(VERSION_KEY));
             }
             return serve(request, tables.unwrap_or(&mut Tables::default()));
@@ -145,33 +150,24 @@ fn check_modern<'a>(request: &Request<'a>) -> Result<(), Builtin<'a>> {
     Ok(())
 }
 
-/// The methods that every server has.
-static METHODS: &[(&str, Route)] = &[
-    ("tools/call", Route::Both(|request, _| tool::call(request))),
-    (
-        "tools/list",
-        Route::Both(|request, tables| (request.server.list_tools)(request, tables)),
-    ),
-    (
-        "server/discover",
-        Route::Modern(|_, _| Err(handshake::DISCOVERY.plain())),
-    ),
-    #[cfg(feature = "legacy")]
-    (
-        "ping",
-        Route::Legacy(|_, _| Err(super::builtin::EMPTY_RESULT.plain())),
-    ),
-    #[cfg(all(feature = "legacy", feature = "deprecated-logging"))]
-    (
-        "logging/setLevel",
-        Route::Legacy(deprecated::logging::set_level),
-    ),
-];
-
 #[inline(always)]
 fn lookup(method: &str, tables: Option<&Tables<'_>>, server: &Server<'_>) -> Option<Route> {
-    if let Some(&(_, route)) = METHODS.iter().find(|(name, _)| json::same(name, method)) {
-        return Some(route);
+    if json::same(method, "tools/call") {
+        return Some(Route::Both(|request, _| tool::call(request)));
+    } else if json::same(method, "tools/list") {
+        return Some(Route::Both(server.list_tools));
+    } else if json::same(method, "server/discover") {
+        return Some(Route::Modern(|_, _| Err(handshake::DISCOVERY.plain())));
+    }
+    #[cfg(feature = "legacy")]
+    if json::same(method, "ping") {
+        return Some(Route::Legacy(|_, _| {
+            Err(super::builtin::EMPTY_RESULT.plain())
+        }));
+    }
+    #[cfg(all(feature = "legacy", feature = "deprecated-logging"))]
+    if method == "logging/setLevel" {
+        return Some(Route::Legacy(deprecated::logging::set_level));
     }
     if let Some(registry) = tables.and_then(|tables| tables.subscriptions.as_ref())
         && let Some(route) = registry.route(method)

@@ -93,10 +93,10 @@ impl<'a> Request<'a> {
     pub fn arguments(&self) -> Value<'a> {
         let arguments = self.member(Member::Arguments);
         if arguments.is_null() {
-            Value::EMPTY_OBJECT
-        } else {
-            arguments
+            core::hint::cold_path();
+            return Value::EMPTY_OBJECT;
         }
+        arguments
     }
 
     /// The argument `name` if it is a string, as those of prompts are. For a completion, that is
@@ -209,11 +209,10 @@ impl defmt::Format for Request<'_> {
 /// Whether `value` can be an id or a progress token: a string or an integer of any size.
 #[cfg_attr(target_pointer_width = "64", inline)]
 pub(crate) fn is_id(value: Value<'_>) -> bool {
-    let Some(number) = value.as_number() else {
-        return value.as_str().is_some();
-    };
-    let is_plain = |byte| byte != b'.' && byte <= b'9';
-    number.as_str().bytes().all(is_plain) || value.to_i64().is_some()
+    match value.as_number() {
+        Some(number) => number.is_whole(),
+        None => value.as_str().is_some(),
+    }
 }
 
 /// Whether two ids name the same request, however each was spelt.

@@ -7,7 +7,8 @@ use crate::json::{Encode, Writer};
 use crate::wire::Revision;
 use crate::wire::envelope::Envelope;
 
-/// A way to carry frames in a byte stream: [`Lines`](crate::Lines) or HTTP.
+/// A way to carry frames in a byte stream: [`Lines`](crate::Lines) or HTTP. Only this crate
+/// implements it.
 pub trait Transport<'b>: Intake<'b> {}
 
 /// Turns bytes into frames.

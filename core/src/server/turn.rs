@@ -6,8 +6,7 @@ use super::output::Outlet;
 use super::request::Request;
 use crate::lifecycle::Deprecation;
 
-pub(crate) static FORGOTTEN: Form = Form::internal("the server did not finish its reply");
-pub(crate) static UNHANDLED: Form = Form::internal("no handler takes this call");
+pub(crate) static FORGOTTEN: Form = Form::internal("no handler finished a reply");
 static CANNOT_DEFER: Form = Form::internal("the server has no table for deferred calls");
 pub(crate) static CLOSING: Form = Form::internal("the server is shutting down");
 

@@ -64,7 +64,7 @@ views! {
         /// Capabilities outside the standard.
         experimental: Map<'a, Object<'a>> = "experimental",
         /// It sends log messages.
-        @["deprecated-logging", "Logging is deprecated (earliest removal 2027-07-28). Write logs to stderr, or export them with OpenTelemetry"]
+        @["deprecated-logging", "Logging is deprecated (earliest removal 2027-07-28). Log to stderr, or use OpenTelemetry"]
         logging: Object<'a> = "logging",
     }
 

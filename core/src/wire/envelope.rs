@@ -2,10 +2,12 @@
 
 use crate::json::scan::{self, Observer, ROOT, Tag, UNKNOWN};
 use crate::json::{Error, Value, search};
+use crate::texts::inside;
 use core::ops::Range;
 
 /// A member that is captured. Those of one object stand together.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(usize)] // It serves as an index.
 pub(crate) enum Member {
     Id,
     Method,
@@ -29,16 +31,16 @@ const MEMBERS: usize = Member::ProgressToken as usize + 1;
 
 const NAMES: [&str; MEMBERS] = [
     "id",
-    "method",
+    inside("unknown method: ", "method"),
     "params",
-    "jsonrpc",
+    inside("`jsonrpc` must be \"2.0\"", "jsonrpc"),
     "result",
-    "error",
+    inside(r#","error":{"code":"#, "error"),
     "name",
     "arguments",
     "_meta",
     "uri",
-    "cursor",
+    inside("unknown cursor", "cursor"),
     "io.modelcontextprotocol/protocolVersion",
     "io.modelcontextprotocol/clientCapabilities",
     "progressToken",

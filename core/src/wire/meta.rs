@@ -14,7 +14,7 @@ views! {
         /// Asks for progress notifications that carry this token.
         progress_token: ProgressToken<'a> = "progressToken",
         /// Asks for log messages of this level and above.
-        @["deprecated-logging", "Logging is deprecated (earliest removal 2027-07-28). Write logs to stderr, or export them with OpenTelemetry"]
+        @["deprecated-logging", "Logging is deprecated (earliest removal 2027-07-28). Log to stderr, or use OpenTelemetry"]
         log_level: super::LoggingLevel = "io.modelcontextprotocol/logLevel",
     }
 

@@ -37,7 +37,7 @@ methods! {
         PromptListChanged(BaseNotificationParams<'a>) = "notifications/prompts/list_changed",
         ResourceListChanged(BaseNotificationParams<'a>) = "notifications/resources/list_changed",
         ResourceUpdated(ResourceUpdatedNotificationParams<'a>) = "notifications/resources/updated",
-        @["deprecated-logging", "Logging is deprecated (earliest removal 2027-07-28). Write logs to stderr, or export them with OpenTelemetry"]
+        @["deprecated-logging", "Logging is deprecated (earliest removal 2027-07-28). Log to stderr, or use OpenTelemetry"]
         LoggingMessage(super::LoggingMessageNotificationParams<'a>) = "notifications/message",
     }
 }

@@ -57,7 +57,7 @@ mod view;
 // Every item in a deprecated module inherits the attribute.
 #[cfg(feature = "deprecated-logging")]
 #[deprecated(
-    note = "Logging is deprecated (earliest removal 2027-07-28). Write logs to stderr, or export them with OpenTelemetry"
+    note = "Logging is deprecated (earliest removal 2027-07-28). Log to stderr, or use OpenTelemetry"
 )]
 mod logging;
 #[cfg(feature = "deprecated-roots")]

@@ -82,7 +82,7 @@ fn check_applies_the_rules_for_headers() {
         Schema::object(&properties)
             .check()
             .err()
-            .map(|(_, advice)| advice)
+            .map(|defect| defect.to_string())
     };
     assert_eq!(advice("aZ0!#$%&'*+-.^_`|~", FLAG), None);
     assert_eq!(
@@ -91,7 +91,9 @@ fn check_applies_the_rules_for_headers() {
     );
     for name in ["", "a b", "a:", "a\r\n", "é", "a\"", "(a)", "a,"] {
         assert!(
-            advice(name, FLAG).unwrap().starts_with("a header name"),
+            advice(name, FLAG)
+                .unwrap()
+                .starts_with("`p`: a header name"),
             "{name:?}"
         );
     }
@@ -105,7 +107,7 @@ fn check_applies_the_rules_for_headers() {
         Schema::array(&FLAG),
         Schema::object(&[]),
     ] {
-        assert!(advice("N", schema).unwrap().starts_with("only a string"));
+        assert!(advice("N", schema).unwrap().contains("only a string"));
     }
 }
 
@@ -142,12 +144,12 @@ fn check_names_the_property_that_no_call_could_satisfy() {
         Property::optional("b", &FLAG),
     ];
     assert_eq!(
-        Schema::object(&empty).check(),
-        Err(("a", "no value fits: widen its range, length or choices"))
+        Schema::object(&empty).check().unwrap_err().to_string(),
+        "`a`: no value fits: widen its range, length or choices"
     );
     assert_eq!(
-        Schema::object(&twice).check(),
-        Err(("b", "the name is used twice: rename one"))
+        Schema::object(&twice).check().unwrap_err().to_string(),
+        "`b`: the name is used twice: rename one"
     );
 }
 
@@ -183,8 +185,8 @@ fn raw_json_is_passed_on_in_one_line() {
                 .unwrap()
                 .check()
                 .unwrap_err()
-                .1
-                .starts_with("must be an object")
+                .to_string()
+                .starts_with("the schema: must be an object")
         );
     }
 }

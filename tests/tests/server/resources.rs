@@ -26,6 +26,10 @@ fn read(rig: &mut Rig, uri: &str) -> Value {
 
 #[test]
 fn entries_are_listed_with_what_the_revision_can_read() {
+    assert_eq!(
+        (LOG.uri(), LOG.name(), PIN.name()),
+        ("dev://log", "log", "pin")
+    );
     for revision in REVISIONS {
         let mut log = json!({
             "uri": "dev://log", "name": "log", "description": "Events.", "mimeType": "text/plain",
@@ -60,7 +64,10 @@ fn contents_carry_the_uri_the_type_and_the_cache_hint_of_their_resource() {
         )
     };
     #[rustfmt::skip]
-    let cases: [(Handler<kind::Read>, _); 5] = [
+    let cases: [(Handler<kind::Read>, _); 8] = [
+        (|r| r.send(picomcp::Structured(["a\n"])), json!([entry("text", r#"["a\n"]"#)])),
+        (|r| r.send(vec![0xff_u8]), json!([entry("blob", "/w==")])),
+        (|r| r.send(vec![Contents::text("a://1", "b")]), json!([{"uri": "a://1", "text": "b"}])),
         (|r| r.send("a\n"), json!([entry("text", "a\n")])),
         (|r| r.send(b"\xff"), json!([entry("blob", "/w==")])),
         (|r| r.send(&b""[..]), json!([entry("blob", "")])),

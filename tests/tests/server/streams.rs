@@ -127,8 +127,8 @@ fn anything_else_that_is_cut_short_is_unreadable_and_an_error_follows() {
         (|r| r.stream_blob()?.finish_from(failing_source()), "source"),
         (|r| r.stream_text()?.finish_from(&b"ab\xff"[..]), "UTF-8"),
         (|r| r.stream_text()?.fail("\"no\""), "\"no\""),
-        (|r| r.stream_text()?.write("\"}]}}\n"), "did not finish"),
-        (|r| r.stream_blob().map(drop), "did not finish"),
+        (|r| r.stream_text()?.write("\"}]}}\n"), "no handler finished"),
+        (|r| r.stream_blob().map(drop), "no handler finished"),
     ];
     for revision in ERAS {
         for (handler, cause) in cases {

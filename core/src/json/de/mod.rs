@@ -4,6 +4,7 @@
 
 mod error;
 mod key;
+mod whole;
 
 pub use error::DecodeError;
 
@@ -11,6 +12,7 @@ use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, Visitor};
 
 use self::DecodeError::{InvalidValue, WrongLength, WrongType};
 use self::key::Key;
+use self::whole::Whole;
 use super::reader::Reader;
 use super::{Number, Value};
 
@@ -35,10 +37,7 @@ impl<'a> Value<'a> {
     /// # Errors
     /// If the value does not fit the type. Integers are read up to 64 bits.
     pub fn deserialize<T: Deserialize<'a>>(self) -> Result<T> {
-        T::deserialize(&mut Decoder {
-            reader: Reader::new(self),
-            offered: usize::MAX,
-        })
+        T::deserialize(Whole(self))
     }
 }
 
@@ -46,6 +45,15 @@ struct Decoder<'a> {
     reader: Reader<'a>,
     /// Where the value last offered to a visitor starts, to notice that it was left unread.
     offered: usize,
+}
+
+impl<'a> Decoder<'a> {
+    fn new(value: Value<'a>) -> Self {
+        Self {
+            reader: Reader::new(value),
+            offered: usize::MAX,
+        }
+    }
 }
 
 // Inlining these is faster on a host, but on a microcontroller it costs flash for every field.

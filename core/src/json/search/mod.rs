@@ -26,8 +26,7 @@ pub(crate) fn byte_at(bytes: &[u8], at: usize) -> u8 {
 }
 
 /// The bytes in `span`, or none if it is out of bounds.
-#[cfg_attr(target_pointer_width = "64", inline(always))]
-#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+#[inline(always)]
 pub(crate) fn within(bytes: &[u8], span: core::ops::Range<usize>) -> &[u8] {
     match bytes.get(span) {
         Some(part) => part,
@@ -135,7 +134,7 @@ mod tests {
         }
         assert_eq!(word::skip_spaces(&[b' '; 70], 1), 1);
         assert_eq!(super::skip_spaces(&[b' '; 70], 1), 65);
-        word::blank(&mut line[1..]);
+        word::blank(&mut line, 1..7);
         assert_eq!(&line, b"r     ");
         assert_eq!(word::text(&short), Some("ab"));
         assert_eq!(word::text(b"\xc3"), None);

@@ -265,9 +265,9 @@ pub(crate) fn skip_spaces(bytes: &[u8], from: usize) -> usize {
             .count()
 }
 
-/// Fills `bytes` with spaces.
-pub(crate) fn blank(bytes: &mut [u8]) {
-    bytes.fill(b' ');
+/// Fills `span` with spaces.
+pub(crate) fn blank(bytes: &mut [u8], span: core::ops::Range<usize>) {
+    bytes.get_mut(span).unwrap_or_default().fill(b' ');
 }
 
 /// The bytes as text, if they are UTF-8.

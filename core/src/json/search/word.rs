@@ -96,10 +96,12 @@ pub(crate) fn skip_spaces(_: &[u8], from: usize) -> usize {
     from
 }
 
-/// Fills `bytes` with spaces.
-pub(crate) fn blank(bytes: &mut [u8]) {
-    for byte in bytes.iter_mut().filter(|byte| **byte != b' ') {
-        *byte = b' ';
+/// Fills `span` with spaces. `fill` would link the runtime's `memset`.
+pub(crate) fn blank(bytes: &mut [u8], span: core::ops::Range<usize>) {
+    for at in span {
+        if let Some(byte) = bytes.get_mut(at) {
+            *byte = b' ';
+        }
     }
 }
 
@@ -110,9 +112,12 @@ pub(crate) fn text(bytes: &[u8]) -> Option<&str> {
 
 /// Moves `span` to the front.
 pub(crate) fn move_down(bytes: &mut [u8], span: core::ops::Range<usize>) {
-    for (to, from) in span.enumerate() {
-        if let (Some(byte), Some(slot)) = (bytes.get(from).copied(), bytes.get_mut(to)) {
-            *slot = byte;
-        }
+    let mut to = 0;
+    while to + span.start < span.end
+        && let Some(&byte) = bytes.get(to + span.start)
+        && let Some(slot) = bytes.get_mut(to)
+    {
+        *slot = byte;
+        to += 1;
     }
 }

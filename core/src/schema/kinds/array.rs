@@ -1,7 +1,7 @@
 use super::length::{Length, write_count};
-use crate::json::Value;
+use crate::json::{Value, Writer};
 use crate::schema::node::{Rules, Schema, Shape};
-use crate::schema::violation::{Finding, write_value};
+use crate::schema::violation::{Fault, Finding, write_value};
 
 static RULES: Rules = Rules {
     accepts,
@@ -62,10 +62,19 @@ fn accepts<'v>(schema: &'v Schema<'v>, value: Value<'v>, finding: &mut Finding<'
         if count > length.max {
             break;
         }
-        if !finding.descend(items, element) {
+        if !(items.rules.accepts)(items, element, finding) {
+            *finding = Finding {
+                fault: Fault::Element(count - 1, write_index),
+                ..Finding::mismatch(items, element)
+            };
             return false;
         }
     }
-    *finding = Finding::mismatch(schema, value);
     length.admits(count)
+}
+
+fn write_index(index: usize, w: &mut Writer<'_>) {
+    w.byte(b'[');
+    w.unsigned(index as u64);
+    w.byte(b']');
 }

@@ -21,10 +21,11 @@ impl IntegerRange {
     }
 }
 
-/// For a range that stops short of the ends of `i64`, as nearly all do. It takes half the flash.
+/// For a range whose magnitudes fit 32 bits, as nearly all do. It takes half the flash.
 static NARROW: Rules = Rules {
     accepts: |schema, value, _| {
-        let (Shape::Integer { range, .. }, Some(number)) = (&schema.shape, value.to_i64()) else {
+        let (Shape::Integer { range, .. }, Some(number)) = (&schema.shape, value.to_narrow())
+        else {
             return false;
         };
         (range.min as i64..=range.max as i64).contains(&number)
@@ -33,11 +34,10 @@ static NARROW: Rules = Rules {
         write_narrow(
             schema,
             w,
-            r#"{"type":"integer","minimum":"#,
-            r#","maximum":"#,
+            &[r#"{"type":"integer","minimum":"#, r#","maximum":"#],
         )
     },
-    expected: |schema, w| write_narrow(schema, w, "an integer from ", " to "),
+    expected: |schema, w| write_narrow(schema, w, &["an integer from ", " to "]),
     got: write_value,
 };
 
@@ -50,22 +50,22 @@ static WIDE: Rules = Rules {
             schema,
             w,
             [r#","minimum":"#, r#","maximum":"#],
-            NARROW_LIMIT,
+            LISTED_LIMIT,
         );
     },
     expected: |schema, w| write_wide(schema, w, ["an integer from ", " to "], u64::MAX),
     got: write_value,
 };
 
-const NARROW_LIMIT: u64 = i64::MAX as u64 - 1;
+const LISTED_LIMIT: u64 = i64::MAX as u64 - 1;
 
 impl Schema<'_> {
     /// A whole number in `range`. `5.0` and `1e2` are whole.
     ///
     /// The range is cut to that of `i64` if it starts below zero, and to that of `u64` otherwise.
     pub const fn integer(range: RangeInclusive<i128>) -> Self {
-        let is_narrow = range.start().unsigned_abs() <= NARROW_LIMIT as u128
-            && range.end().unsigned_abs() <= NARROW_LIMIT as u128;
+        let is_narrow = range.start().unsigned_abs() <= u32::MAX as u128
+            && range.end().unsigned_abs() <= u32::MAX as u128;
         let signed = *range.start() < 0 || *range.end() < 0;
         let range = IntegerRange {
             min: saturate(*range.start(), signed),
@@ -106,7 +106,7 @@ fn accepts_wide(schema: &Schema<'_>, value: Value<'_>, _: &mut Finding<'_>) -> b
 }
 
 #[inline(never)]
-fn write_narrow(schema: &Schema<'_>, w: &mut Writer<'_>, before_min: &str, before_max: &str) {
+fn write_narrow(schema: &Schema<'_>, w: &mut Writer<'_>, [before_min, before_max]: &[&str; 2]) {
     if let Shape::Integer { range, .. } = &schema.shape {
         w.raw(before_min);
         w.integer(range.min as i64);

@@ -7,6 +7,7 @@ mod choice;
 mod float;
 mod integer;
 mod length;
+mod members;
 mod object;
 pub(super) mod raw;
 mod string;

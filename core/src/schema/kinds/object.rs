@@ -1,18 +1,18 @@
-use crate::json::{Value, Writer};
+use super::members;
+use crate::json::Writer;
 use crate::schema::node::{Rules, Schema, Shape};
-use crate::schema::search::{Hashed, InOrder, Search};
-use crate::schema::violation::{Fault, Finding, write_name, write_value};
+use crate::schema::violation::{write_name, write_value};
 use crate::schema::{Property, const_for};
 
 static OPEN: Rules = Rules {
-    accepts,
+    accepts: members::fit,
     open,
     expected: |_, w| w.raw("an object"),
     got: write_value,
 };
 
 static CLOSED: Rules = Rules {
-    accepts,
+    accepts: members::fit_exactly,
     open: |schema, w| {
         open(schema, w);
         w.raw(r#","additionalProperties":false"#);
@@ -66,76 +66,6 @@ impl<'a> Schema<'a> {
             _ => &[],
         }
     }
-
-    pub(in crate::schema) fn first_missing(&self, object: Value<'_>) -> Option<&'a Property<'a>> {
-        self.properties()
-            .iter()
-            .find(|property| property.required && object.get(property.name).is_none())
-    }
-}
-
-fn accepts<'v>(schema: &'v Schema<'v>, object: Value<'v>, finding: &mut Finding<'v>) -> bool {
-    if Hashed::suits(schema.properties()) {
-        return Hashed::lend(schema.properties(), |search| {
-            walk(schema, object, finding, search)
-        });
-    }
-    walk(schema, object, finding, &mut InOrder::default())
-}
-
-#[inline(always)]
-fn walk<'v>(
-    schema: &'v Schema<'v>,
-    object: Value<'v>,
-    finding: &mut Finding<'v>,
-    search: &mut impl Search,
-) -> bool {
-    let (
-        &Shape::Object {
-            properties,
-            mut required,
-            closed,
-            ..
-        },
-        Some(members),
-    ) = (&schema.shape, object.as_object())
-    else {
-        return false;
-    };
-    for (key, value) in members {
-        let Some((index, property)) = search.find(properties, key) else {
-            if closed {
-                *finding = Finding {
-                    fault: Fault::Unknown,
-                    schema,
-                    value,
-                };
-                return false;
-            }
-            continue;
-        };
-        if search.may_repeat(index)
-            && object.member(key).source().as_ptr() != value.source().as_ptr()
-        {
-            *finding = Finding {
-                fault: Fault::Repeated,
-                schema,
-                value,
-            };
-            return false;
-        }
-        required = required.wrapping_sub(usize::from(property.required));
-        let absent = property.nullable && value.is_null();
-        if !absent && !finding.descend(property.schema, value) {
-            return false;
-        }
-    }
-    *finding = Finding {
-        fault: Fault::Missing,
-        schema,
-        value: object,
-    };
-    required == 0
 }
 
 fn open(schema: &Schema<'_>, w: &mut Writer<'_>) {
@@ -152,12 +82,15 @@ fn open(schema: &Schema<'_>, w: &mut Writer<'_>) {
     if required == 0 {
         return w.byte(b'}');
     }
+    w.raw(r#"},"required":["#);
     w.walk(&mut |w, from| {
         let mut index = from;
         while !properties.get(index)?.required {
             index += 1;
         }
-        w.raw(if from == 0 { r#"},"required":["# } else { "," });
+        if from != 0 {
+            w.byte(b',');
+        }
         w.string(properties.get(index)?.name);
         Some(index + 1)
     });

@@ -24,11 +24,8 @@ pub(crate) fn write_text_result(
 
 #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
 fn close_text(w: &mut Writer<'_>, is_error: bool) {
-    w.raw(if is_error {
-        r#""}],"isError":true"#
-    } else {
-        "\"}]"
-    });
+    const ENDING: &[u8] = br#""}],"isError":true"#;
+    w.bytes(ENDING.split_at(if is_error { ENDING.len() } else { 3 }).0);
 }
 
 pub(super) fn text_result(words: impl Words, is_error: bool) -> TextResult<impl Words> {

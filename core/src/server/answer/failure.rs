@@ -16,6 +16,7 @@ use serde::Serialize;
 /// Says in [`Text`] why the work failed.
 ///
 /// From a tool it is a result with `isError`, which the model reads. Otherwise it is error -32603.
+/// Any error that displays goes in as `Failure(format_args!("{error}"))`.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Failure<T>(pub T);

@@ -30,18 +30,18 @@ use super::turn::Desk;
 /// | Kind | Answers |
 /// | --- | --- |
 /// | `Call` | any [`Text`], [`Content`] or several, [`Structured`] |
-/// | `Read` | any [`Text`], bytes, [`Contents`] or several, [`NotFound`] |
+/// | `Read` | any [`Text`], bytes, [`Structured`], [`Contents`] or several, [`NotFound`] |
 /// | `Prompt` | any [`Text`], [`Message`] or several |
 /// | `Complete` | [`Suggestions`] |
 /// | `ListResources` | several [`Resource`](crate::Resource)s |
 /// | The first three | [`Question`](crate::Question), [`Ask`](crate::Ask) |
 /// | All | [`Failure`], [`RpcError`], a `Result` of two answers |
 ///
-/// Several are a slice, an array or a reference to one. An answer that cannot be sent, such as a
+/// Several are a slice, an array, a reference to one or, with `alloc`, a `Vec`. An answer that cannot be sent, such as a
 /// NaN, reaches the client as error -32603 with the cause.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not answer a `{K}`",
-    note = "wrap a struct in `picomcp::Structured`, and an error's text in `picomcp::Failure`"
+    note = "wrap a struct in `picomcp::Structured`, and an error in `picomcp::Failure(format_args!(\"{{error}}\"))`"
 )]
 pub trait Answer<K> {
     #[doc(hidden)]
@@ -72,6 +72,8 @@ macro_rules! one_or_several {
         one_or_several!(@[] &[$item], $kind, $prepare, |this| this);
         one_or_several!(@[const N: usize] [$item; N], $kind, $prepare, |this| this);
         one_or_several!(@[const N: usize] &[$item; N], $kind, $prepare, |this| *this);
+        #[cfg(feature = "alloc")]
+        one_or_several!(@[] alloc::vec::Vec<$item>, $kind, $prepare, |this| this);
     };
     (@[$($generics:tt)*] $type:ty, $kind:ty, $prepare:path, |$this:ident| $slice:expr) => {
         impl<$($generics)*> crate::Answer<$kind> for $type {

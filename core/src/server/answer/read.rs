@@ -1,14 +1,16 @@
 //! The contents of resources, and lists of them.
 
+use super::structured::{Structured, serialize};
 use super::text::{Text, Words};
 use super::{Answer, one_or_several};
-use crate::json::Writer;
+use crate::json::{self, Writer};
 use crate::server::builtin::Builtin;
 use crate::server::catalog::{Cache, Resource, page, resource};
 use crate::server::frame::{Members, Purpose, members};
 use crate::server::kind::{ListResources, Read};
 use crate::server::request::Request;
 use crate::server::turn::Desk;
+use serde::Serialize;
 
 /// What is at a URI. Plain text or bytes answer a read more briefly, with its URI and MIME type.
 #[derive(Clone, Copy, Debug)]
@@ -85,7 +87,11 @@ pub(super) fn cache(request: &Request<'_>) -> Cache {
     found.map_or(Cache::NONE, |found| found.cache)
 }
 
-fn only(request: &Request<'_>, is_text: bool, data: impl Fn(&mut Writer<'_>)) -> impl Members {
+fn only<F: Fn(&mut Writer<'_>)>(
+    request: &Request<'_>,
+    is_text: bool,
+    data: F,
+) -> impl Members + use<F> {
     let cache = cache(request);
     members(Purpose::Result, move |request, w| {
         open_only(request, w, is_text);
@@ -106,24 +112,24 @@ impl<T: Text> Answer<Read> for T {
     }
 }
 
-impl Answer<Read> for &[u8] {
+impl<T: Serialize> Answer<Read> for Structured<T> {
     fn prepare<'s>(
         &'s self,
         request: &Request<'s>,
-        _: Desk<'s>,
+        desk: Desk<'s>,
     ) -> Result<impl Members, Builtin<'s>> {
-        Ok(only(request, false, |w| w.base64(self)))
+        let json = &*serialize(&|scratch| json::to_slice(&self.0, scratch), desk.scratch)?;
+        Ok(only(request, true, |w| w.escaped_bytes(json)))
     }
 }
 
-impl<const N: usize> Answer<Read> for &[u8; N] {
-    fn prepare<'s>(
-        &'s self,
-        request: &Request<'s>,
-        _: Desk<'s>,
-    ) -> Result<impl Members, Builtin<'s>> {
-        Ok(only(request, false, |w| w.base64(*self)))
-    }
+one_or_several!(@[] &[u8], Read, blob, |bytes| bytes);
+one_or_several!(@[const N: usize] &[u8; N], Read, blob, |bytes| *bytes);
+#[cfg(feature = "alloc")]
+one_or_several!(@[] alloc::vec::Vec<u8>, Read, blob, |bytes| bytes);
+
+fn blob<'s>(bytes: &'s [u8], request: &Request<'s>) -> Result<impl Members + use<'s>, Builtin<'s>> {
+    Ok(only(request, false, |w| w.base64(bytes)))
 }
 
 one_or_several!(Contents<'_>, Read, entries);

@@ -16,6 +16,7 @@ use serde::Serialize;
 static UNFIT: Form = Form::internal("the result does not fit the tool's outputSchema: ");
 
 /// A tool's result as data, and as the same JSON in text for clients that read only that.
+/// To a read of a resource, it gives that text alone.
 ///
 /// It must fit in the [scratch buffer](crate::Buffers::scratch), and is checked against the tool's
 /// `outputSchema` if there is one.

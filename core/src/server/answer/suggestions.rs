@@ -18,6 +18,14 @@ pub struct Suggestions<'a, S> {
     filtered: bool,
 }
 
+impl<S> Clone for Suggestions<'_, S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S> Copy for Suggestions<'_, S> {}
+
 impl<'a, S: AsRef<str>> Suggestions<'a, S> {
     /// All of `values`, best first.
     pub const fn all(values: &'a [S]) -> Self {

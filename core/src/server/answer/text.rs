@@ -72,6 +72,8 @@ text!([] str: |text| Ok(text.as_bytes()));
 text!([const N: usize, L: heapless::LenType] heapless::String<N, L>: |text| Ok(text.as_bytes()));
 #[cfg(feature = "alloc")]
 text!([] alloc::string::String: |text| Ok(text.as_bytes()));
+#[cfg(feature = "alloc")]
+text!([] alloc::borrow::Cow<'_, str>: |text| Ok(text.as_bytes()));
 text!([] bool: |flag| Ok(if *flag { "true" } else { "false" }.as_bytes()));
 text!([] f32: |number| Printed::from_f32(*number).ok_or(UNSENDABLE.about(EncodeError::NotFinite.message())));
 text!([] f64: |number| Printed::from_f64(*number).ok_or(UNSENDABLE.about(EncodeError::NotFinite.message())));

@@ -66,8 +66,13 @@ impl defmt::Format for Label<'_> {
 }
 
 /// The setters of the [`Label`] at the given path of fields.
-macro_rules! label_setters {
+macro_rules! label_methods {
     ($($field:tt).+) => {
+        /// The name that handlers know it by.
+        pub const fn name(&self) -> &'a str {
+            self.$($field).+.name
+        }
+
         /// Sets the name that people see.
         pub const fn title(mut self, title: &'a str) -> Self {
             self.$($field).+.set_title(title);
@@ -87,4 +92,4 @@ macro_rules! label_setters {
         }
     };
 }
-pub(super) use label_setters;
+pub(super) use label_methods;

@@ -1,6 +1,6 @@
 //! Prompts, and the methods that list and get them.
 
-use super::label::{Label, label_setters};
+use super::label::{Label, label_methods};
 use super::page;
 use super::server::Part;
 use crate::json::Writer;
@@ -29,7 +29,7 @@ impl<'a> Prompt<'a> {
         }
     }
 
-    label_setters!(label);
+    label_methods!(label);
 
     /// Sets its arguments, which [`Request::argument`] reads.
     pub const fn arguments(self, arguments: &'a [Argument<'a>]) -> Self {

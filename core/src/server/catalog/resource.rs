@@ -1,6 +1,6 @@
 //! Resources and templates, and the methods that list and read them.
 
-use super::label::{Label, label_setters};
+use super::label::{Label, label_methods};
 use super::server::Part;
 use super::{Cache, page, uri_template};
 use crate::json::Writer;
@@ -36,7 +36,12 @@ impl<'a> Resource<'a> {
         }
     }
 
-    label_setters!(label);
+    label_methods!(label);
+
+    /// Where it is.
+    pub const fn uri(&self) -> &'a str {
+        self.uri
+    }
 
     /// Sets the MIME type of its contents.
     pub const fn mime_type(self, mime_type: &'a str) -> Self {
@@ -89,7 +94,7 @@ impl<'a> Template<'a> {
         Self(Resource::new(pattern, name))
     }
 
-    label_setters!(0.label);
+    label_methods!(0.label);
 
     /// Sets the MIME type of every resource in the family.
     pub const fn mime_type(self, mime_type: &'a str) -> Self {

@@ -2,7 +2,7 @@
 
 #![cfg_attr(feature = "deprecated-logging", allow(deprecated))]
 
-use super::label::{Label, label_setters};
+use super::label::{Label, label_methods};
 use super::page::{self, Pager};
 use super::{Cache, Prompt, Resource, Template, Tool, completion, prompt, resource, tool};
 use crate::json::Writer;
@@ -108,7 +108,7 @@ impl<'a> Server<'a> {
         }
     }
 
-    label_setters!(label);
+    label_methods!(label);
 
     /// Sets the URL of its website.
     pub const fn website(self, website: &'a str) -> Self {

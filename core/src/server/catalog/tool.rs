@@ -1,6 +1,6 @@
 //! Tools, and the methods that list and call them.
 
-use super::label::{Label, label_setters};
+use super::label::{Label, label_methods};
 use super::page;
 use crate::json::{Value, Writer, same};
 use crate::schema::Schema;
@@ -30,6 +30,7 @@ pub trait Tools {
 /// One entry of `tools/list`. Build it at run time, or let [`derive(Tools)`](macro@crate::Tools) do so.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[repr(C)] // Small offsets make short instructions.
 pub struct Tool<'a> {
     label: Label<'a>,
     pub(crate) input: &'a Schema<'a>,
@@ -82,12 +83,7 @@ impl<'a> Tool<'a> {
         }
     }
 
-    /// The name that calls use.
-    pub const fn name(&self) -> &'a str {
-        self.label.name
-    }
-
-    label_setters!(label);
+    label_methods!(label);
 
     /// Promises a structured result that fits `output`, the schema of an object.
     pub const fn output(self, output: &'a Schema<'a>) -> Self {

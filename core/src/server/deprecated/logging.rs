@@ -17,7 +17,7 @@ use serde::Serialize;
 /// It is sent only if the client asked for its level. One that does not fit in the scratch buffer
 /// is replaced by a text that says so.
 #[deprecated(
-    note = "Logging is deprecated (earliest removal 2027-07-28). Write logs to stderr, or export them with OpenTelemetry"
+    note = "Logging is deprecated (earliest removal 2027-07-28). Log to stderr, or use OpenTelemetry"
 )]
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -110,7 +110,7 @@ impl Server<'_> {
     /// Sets the level of legacy clients that have not set one, or cannot, as over HTTP. The default
     /// is `Info`.
     #[deprecated(
-        note = "Logging is deprecated (earliest removal 2027-07-28). Write logs to stderr, or export them with OpenTelemetry"
+        note = "Logging is deprecated (earliest removal 2027-07-28). Log to stderr, or use OpenTelemetry"
     )]
     pub const fn log_level(mut self, level: LoggingLevel) -> Self {
         self.log_level = level;

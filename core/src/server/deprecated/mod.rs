@@ -12,6 +12,7 @@ mod sampling;
 use super::builtin::Form;
 use super::frame::Purpose;
 use crate::lifecycle::{Deprecation, LOGGING, ROOTS, SAMPLING};
+use crate::texts::inside;
 use crate::wire::ErrorCode;
 
 /// A method, and those parts of its feature's row that the refusal needs: the rest stays unlinked.
@@ -20,7 +21,7 @@ type Gated = [&'static str; 4];
 const fn gated(method: &'static str, row: &Deprecation) -> Gated {
     [
         method,
-        row.feature(),
+        inside(method, row.feature()),
         row.earliest_removal(),
         row.migration(),
     ]
@@ -38,7 +39,12 @@ const TEXT: &str =
 
 static REFUSAL: Form = Form::new(
     Purpose::Error(ErrorCode::METHOD_NOT_FOUND),
-    "deprecated: ",
+    // Only the log uses this text.
+    if cfg!(feature = "defmt") {
+        "deprecated: "
+    } else {
+        ""
+    },
     |builtin, _, w| {
         let Some(row) = find(builtin.subject()) else {
             return;
@@ -52,9 +58,15 @@ static REFUSAL: Form = Form::new(
 
 #[inline(never)]
 fn find(method: &str) -> Option<&'static Gated> {
-    GATED
-        .iter()
-        .find(|[name, ..]| crate::json::same(name, method))
+    // An iterator's loop would be unrolled, and larger.
+    let mut rows = GATED.as_slice();
+    while let [row, rest @ ..] = rows {
+        if crate::json::same(row[0], method) {
+            return Some(row);
+        }
+        rows = rest;
+    }
+    None
 }
 
 /// The refusal of a method that is not served, if it belongs to a deprecated feature.

@@ -77,7 +77,7 @@ impl<'b> Engine<'b> {
     /// so that a burst takes fewer writes. A reply never waits for input, but may for a handler.
     pub fn batched(mut self) -> Self {
         self.batches = true;
-        self
+        self.with_tables()
     }
 }
 
@@ -198,6 +198,7 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
     }
 
     /// Whether the frame buffer is in use.
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     pub(crate) fn holds_input(&self) -> bool {
         self.debt.owed().is_some() || self.input.is_ready(&self.output.framing)
     }

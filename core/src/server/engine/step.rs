@@ -38,7 +38,6 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
             *action = Ok(warning);
             return self.idle(server);
         }
-        self.output.backlog.hold = false;
         let mut gate = None;
         let text = if let Some(form) = self.debt.owed() {
             *action = Err(form.plain());
@@ -50,7 +49,6 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
                 &mut self.head,
                 None,
             );
-            self.output.backlog.hold = self.batches & arrival.more;
             gate = arrival.gate.filter(|_| T::HAS_GATE);
             dispatch::read(arrival, &mut self.head, None, action)
         };

@@ -137,7 +137,7 @@ impl<'b> Intake<'b> for Lines<'b> {
         self.ended = true;
     }
 
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[inline(always)]
     fn is_ready(&self, _: &LineEnds) -> bool {
         self.has_line || self.ended && (self.start < self.end || self.mode != Mode::Collecting)
     }
@@ -188,7 +188,9 @@ pub struct LineEnds {
 impl Framing for LineEnds {
     fn begin(&mut self, piece: Piece, _: &dyn Encode) {
         self.recovers = piece.first && self.open;
-        self.open |= piece.purpose.is_frame();
+        if piece.purpose.is_frame() {
+            self.open = true;
+        }
     }
 
     fn wrap(&self, piece: Piece, body: &dyn Encode, w: &mut Writer<'_>) {

@@ -4,12 +4,15 @@
 //! unless its name may be `id`. What remains is such as `{"id":7,`, for the scanner to judge.
 
 #[derive(Default)]
+#[repr(C)] // Small offsets make short instructions.
 pub(crate) struct Skimmer {
     in_string: bool,
     escaped: bool,
     /// Whether the member that is passing is past its colon, and whether it may be the id.
     in_value: bool,
     is_wanted: bool,
+    /// The last four bytes that were copied.
+    recent: u32,
     depth: usize,
     /// Where the members that were kept end, and where the passing one does.
     kept: usize,
@@ -28,10 +31,14 @@ impl Skimmer {
         let depth = self.depth;
         let mut ends_member = false;
         if self.in_string {
-            self.in_string = self.escaped || byte != b'"';
-            self.escaped = !self.escaped && byte == b'\\';
-            // A name with an escape is left for the scanner to read.
-            self.is_wanted |= self.escaped && !self.in_value;
+            if core::mem::take(&mut self.escaped) {
+                // A name with an escape is left for the scanner to read.
+                self.is_wanted |= !self.in_value;
+            } else if byte == b'"' {
+                self.in_string = false;
+            } else if byte == b'\\' {
+                self.escaped = true;
+            }
         } else if byte <= b' ' {
             return;
         } else if byte == b'"' {
@@ -42,7 +49,9 @@ impl Skimmer {
             ends_member = byte == b',' || byte == b'}';
             if byte == b':' {
                 self.in_value = true;
-                self.is_wanted |= matches!(buffer.get(self.kept..self.length), Some(b"\"id\""));
+                if self.recent == u32::from_be_bytes(*b"\"id\"") {
+                    self.is_wanted = true;
+                }
             }
         } else if byte | 0x20 == b'}' {
             self.depth = depth.wrapping_sub(1);
@@ -50,6 +59,7 @@ impl Skimmer {
         if self.depth != 1 {
             return;
         }
+        self.recent = self.recent << 8 | u32::from(byte);
         let fits = self.length < buffer.len() / 2;
         if fits && let Some(slot) = buffer.get_mut(self.length) {
             *slot = byte;

@@ -1,0 +1,77 @@
+//! Reads the arguments of a derived tool.
+
+use super::search::{Hashed, InOrder, Search, WALKS_ONCE};
+use super::{Property, Schema};
+use crate::json::Value;
+use serde::Deserialize;
+
+/// The arguments of a tool whose schema has `N` properties.
+pub struct Fields<'r, 'a, const N: usize> {
+    properties: &'r [Property<'r>],
+    arguments: &'r Value<'a>,
+    gathered: [Value<'a>; N],
+}
+
+impl<'r, 'a, const N: usize> Fields<'r, 'a, N> {
+    /// `schema` is that of an object.
+    #[inline(always)]
+    pub fn new(schema: &'r Schema<'r>, arguments: &'r Value<'a>) -> Self {
+        let (properties, mut gathered) = (schema.properties(), [Value::NULL; N]);
+        if WALKS_ONCE {
+            gather(properties, *arguments, &mut gathered);
+        }
+        Self {
+            properties,
+            arguments,
+            gathered,
+        }
+    }
+
+    /// The field for the property at `index`. An absent one is read from `null`.
+    #[inline(always)]
+    pub fn read<T: Deserialize<'a>>(&self, index: usize) -> Option<T> {
+        if WALKS_ONCE {
+            read(self.gathered.get(index)?)
+        } else {
+            read_member(self.arguments, self.properties.get(index)?)
+        }
+    }
+}
+
+#[inline]
+fn gather<'a>(properties: &[Property<'_>], arguments: Value<'a>, values: &mut [Value<'a>]) {
+    if Hashed::suits(properties) {
+        Hashed::lend(properties, |search| {
+            fill(properties, arguments, values, search)
+        });
+    } else {
+        fill(properties, arguments, values, &mut InOrder::default());
+    }
+}
+
+#[inline(always)]
+fn fill<'a>(
+    properties: &[Property<'_>],
+    arguments: Value<'a>,
+    values: &mut [Value<'a>],
+    search: &mut impl Search,
+) -> Option<()> {
+    for (key, value) in arguments.as_object()? {
+        if let Some((index, _)) = search.find(properties, key) {
+            *values.get_mut(index)? = value;
+        }
+    }
+    Some(())
+}
+
+/// All fields of one type share this.
+#[inline(never)]
+fn read_member<'a, T: Deserialize<'a>>(object: &Value<'a>, property: &Property<'_>) -> Option<T> {
+    read(&object.member(property.name))
+}
+
+/// Reads a whole value.
+#[inline]
+pub fn read<'a, T: Deserialize<'a>>(value: &Value<'a>) -> Option<T> {
+    value.deserialize().ok()
+}
