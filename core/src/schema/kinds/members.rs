@@ -80,12 +80,14 @@ fn walk<'v>(
     if required == 0 {
         return true;
     }
-    let is_missing =
-        |property: &&Property<'_>| property.required && object.get(property.name).is_none();
-    properties
-        .iter()
-        .find(is_missing)
-        .is_some_and(|property| finding.blame(Fault::Missing, property.name, property.schema))
+    let mut needed = (0..)
+        .zip(properties)
+        .filter(|(_, property)| property.required);
+    // A search that only suspects may know of none that is missing.
+    let missing = needed.clone().find(|&(index, _)| !search.may_repeat(index));
+    missing
+        .or_else(|| needed.find(|(_, property)| object.get(property.name).is_none()))
+        .is_some_and(|(_, property)| finding.blame(Fault::Missing, property.name, property.schema))
 }
 
 #[inline(always)]
