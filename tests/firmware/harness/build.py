@@ -129,8 +129,10 @@ def extended_minimal(name: str, items: str, variants: str, arms: str, *flags: st
 def lint() -> None:
     for package in PACKAGES:
         cargo(package, "fmt", "--check")
-        cargo(package, "clippy", "--quiet", "--locked", "--all-features", "--", "-D", "warnings")
-    cargo(MICROBIT, "clippy", "--quiet", "--locked", "--no-default-features", "--", "-D", "warnings")
+        # The profile of its build, whose macros and build scripts then serve here too.
+        profile = "--profile=dev" if package == DECODER else "--release"
+        cargo(package, "clippy", "--quiet", "--locked", profile, "--all-features", "--", "-D", "warnings")
+    cargo(MICROBIT, "clippy", "--quiet", "--locked", "--release", "--no-default-features", "--", "-D", "warnings")
 
 
 def relock() -> None:
