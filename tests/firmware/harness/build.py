@@ -55,7 +55,7 @@ def toml(path: Path) -> dict[str, Any]:
     return tomllib.loads(path.read_text())
 
 
-def cargo(package: Path, *arguments: str) -> None:
+def cargo(package: Path, *arguments: str, program: str = "cargo") -> None:
     # Flags from the environment would replace the package's own, and change the figures.
     overrides = (
         "RUSTFLAGS",
@@ -67,7 +67,7 @@ def cargo(package: Path, *arguments: str) -> None:
     )
     env = {name: value for name, value in os.environ.items() if not name.startswith(overrides)}
     env |= {"CARGO_TARGET_DIR": str(TARGET)}
-    done = subprocess.run(["cargo", *arguments], cwd=package, env=env, capture_output=True, text=True, check=False)
+    done = subprocess.run([program, *arguments], cwd=package, env=env, capture_output=True, text=True, check=False)
     require(done.returncode == 0, f"cargo {shlex.join(arguments)} in {package}:\n{done.stdout}{done.stderr}")
 
 
@@ -129,10 +129,12 @@ def extended_minimal(name: str, items: str, variants: str, arms: str, *flags: st
 def lint() -> None:
     for package in PACKAGES:
         cargo(package, "fmt", "--check")
-        # The profile of its build, whose macros and build scripts then serve here too.
+    # With all its features it cannot be linked.
+    cargo(MICROBIT, "clippy", "--quiet", "--locked", "--release", "--all-features", "--", "-D", "warnings")
+    for package in PACKAGES:
         profile = "--profile=dev" if package == DECODER else "--release"
-        cargo(package, "clippy", "--quiet", "--locked", profile, "--all-features", "--", "-D", "warnings")
-    cargo(MICROBIT, "clippy", "--quiet", "--locked", "--release", "--no-default-features", "--", "-D", "warnings")
+        features = "--no-default-features" if package == MICROBIT else "--all-features"
+        cargo(package, "build", "--quiet", "--locked", profile, features, program=str(ROOT / "tests/clippy-cargo"))
 
 
 def relock() -> None:
