@@ -55,7 +55,7 @@ def toml(path: Path) -> dict[str, Any]:
     return tomllib.loads(path.read_text())
 
 
-def cargo(package: Path, *arguments: str, program: str = "cargo") -> None:
+def cargo(package: Path, *arguments: str, linted: bool = False) -> None:
     # Flags from the environment would replace the package's own, and change the figures.
     overrides = (
         "RUSTFLAGS",
@@ -67,7 +67,8 @@ def cargo(package: Path, *arguments: str, program: str = "cargo") -> None:
     )
     env = {name: value for name, value in os.environ.items() if not name.startswith(overrides)}
     env |= {"CARGO_TARGET_DIR": str(TARGET)}
-    done = subprocess.run([program, *arguments], cwd=package, env=env, capture_output=True, text=True, check=False)
+    command = [*([str(ROOT / "tests/with-clippy")] if linted else []), "cargo", *arguments]
+    done = subprocess.run(command, cwd=package, env=env, capture_output=True, text=True, check=False)
     require(done.returncode == 0, f"cargo {shlex.join(arguments)} in {package}:\n{done.stdout}{done.stderr}")
 
 
@@ -134,7 +135,7 @@ def lint() -> None:
     for package in PACKAGES:
         profile = "--profile=dev" if package == DECODER else "--release"
         features = "--no-default-features" if package == MICROBIT else "--all-features"
-        cargo(package, "build", "--quiet", "--locked", profile, features, program=str(ROOT / "tests/clippy-cargo"))
+        cargo(package, "build", "--quiet", "--locked", profile, features, linted=True)
 
 
 def relock() -> None:

@@ -34,6 +34,7 @@ fn expect_errors(source: &str) {
             "--message-format=short",
             "--target-dir=target",
         ])
+        .env_remove("RUSTC_WORKSPACE_WRAPPER") // Clippy would add its own errors.
         .current_dir(&package)
         .output()
         .unwrap();

@@ -135,6 +135,7 @@ fn compile(features: &[String], lines: &[String]) -> (bool, String) {
     let mut cargo = Command::new(env!("CARGO"));
     let output = cargo
         .args(arguments.split(' '))
+        .env_remove("RUSTC_WORKSPACE_WRAPPER") // Clippy may be denying warnings.
         .current_dir(package)
         .output()
         .unwrap();
