@@ -40,7 +40,8 @@ impl<'a> Number<'a> {
 
     /// Whether it is a whole number, of any size.
     pub(crate) fn is_whole(self) -> bool {
-        self.whole::<u32>() != Err(Misfit::Fraction)
+        cfg!(target_pointer_width = "64") && self.0.bytes().all(|byte| byte.is_ascii_digit())
+            || self.whole::<u32>() != Err(Misfit::Fraction)
     }
 
     /// The value, if it is whole and its magnitude fits 32 bits. That takes half the flash of 64.

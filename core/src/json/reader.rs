@@ -1,8 +1,8 @@
 //! Walks text that the scanner has accepted, so it checks nothing.
 
-use super::search;
 use super::unescape::{self, COUNTED, MARKED};
 use super::value::{Value, part};
+use super::{scan, search};
 
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -69,6 +69,12 @@ impl<'a> Reader<'a> {
             if self.text.as_bytes().get(end) == Some(&b' ') {
                 self.at = search::skip_spaces(self.text.as_bytes(), end);
             }
+            return Value::within(self.text, start..end);
+        }
+        if cfg!(target_pointer_width = "64") && self.peek().is_ascii_digit() {
+            let start = self.at;
+            let (Ok(end) | Err(end)) = scan::number(self.text.as_bytes(), start);
+            self.at = end;
             return Value::within(self.text, start..end);
         }
         self.any_value()

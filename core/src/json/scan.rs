@@ -218,7 +218,7 @@ fn skip_whitespace(bytes: &[u8], mut at: usize) -> (usize, u8) {
 /// Where the word or number that begins with `first` ends, or else the byte to blame.
 #[cfg_attr(target_pointer_width = "64", inline(always))]
 #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
-fn scalar(bytes: &[u8], mut at: usize, first: u8) -> Result<usize, usize> {
+pub(crate) fn scalar(bytes: &[u8], mut at: usize, first: u8) -> Result<usize, usize> {
     let byte = |at| search::byte_at(bytes, at);
     let word = match first {
         b't' => "true",
@@ -236,7 +236,7 @@ fn scalar(bytes: &[u8], mut at: usize, first: u8) -> Result<usize, usize> {
 }
 
 #[inline(always)]
-fn number(bytes: &[u8], mut at: usize) -> Result<usize, usize> {
+pub(crate) fn number(bytes: &[u8], mut at: usize) -> Result<usize, usize> {
     let byte = |at| search::byte_at(bytes, at);
     at += usize::from(byte(at) == b'-');
     at = if byte(at) == b'0' {

@@ -94,7 +94,15 @@ pub(super) fn decode(
 #[cold]
 fn insert_length(bytes: &mut [u8], content: Range<usize>) {
     let mut length = content.end - content.start;
-    for at in (content.start..content.end + LENGTH_BYTES).rev() {
+    let mut unmoved = content.end;
+    if cfg!(target_pointer_width = "64")
+        && let Some(room) = bytes.get_mut(content.start..content.end + LENGTH_BYTES)
+        && let Some(moved) = room.len().checked_sub(LENGTH_BYTES)
+    {
+        room.copy_within(..moved, LENGTH_BYTES);
+        unmoved = content.start;
+    }
+    for at in (content.start..unmoved + LENGTH_BYTES).rev() {
         let mut byte = length as u8 & 0x7f;
         if at >= content.start + LENGTH_BYTES {
             byte = search::byte_at(bytes, at - LENGTH_BYTES);

@@ -105,9 +105,10 @@ pub(crate) fn decide<'a>(
     let Some(method) = request.text(Member::Method) else {
         return Err(NOT_A_REQUEST.about("expected one object with a string `method`: no batches"));
     };
-    if !request
-        .text(Member::JsonRpc)
-        .is_some_and(|version| json::same(version, "2.0"))
+    if !request.is_spelt(Member::JsonRpc, r#""2.0""#)
+        && !request
+            .text(Member::JsonRpc)
+            .is_some_and(|version| json::same(version, "2.0"))
     {
         return Err(NOT_A_REQUEST.about("`jsonrpc` must be \"2.0\""));
     }

@@ -128,11 +128,13 @@ fn follow<'a>(
 
 #[inline(always)]
 fn check_modern<'a>(request: &Request<'a>) -> Result<(), Builtin<'a>> {
-    let version = request
-        .text(Member::Version)
-        .ok_or(WRONG_TYPE.about(VERSION_KEY))?;
-    if !json::same(version, MODERN) {
-        return Err(UNSUPPORTED_VERSION.about(version));
+    if !request.is_spelt(Member::Version, r#""2026-07-28""#) {
+        let version = request
+            .text(Member::Version)
+            .ok_or(WRONG_TYPE.about(VERSION_KEY))?;
+        if !json::same(version, MODERN) {
+            return Err(UNSUPPORTED_VERSION.about(version));
+        }
     }
     if request.initial(Member::Capabilities) != b'{' {
         return Err(WRONG_TYPE.about("io.modelcontextprotocol/clientCapabilities"));

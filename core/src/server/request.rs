@@ -103,7 +103,7 @@ impl<'a> Request<'a> {
     /// an argument that the user has already chosen.
     pub fn argument(&self, name: &str) -> Option<&'a str> {
         let arguments = match self.method() {
-            "completion/complete" => self.params().get("context")?.get("arguments")?,
+            "completion/complete" => self.param("context")?.get("arguments")?,
             _ => self.arguments(),
         };
         arguments.get(name)?.as_str()
@@ -139,6 +139,23 @@ impl<'a> Request<'a> {
         self.member(Member::Params)
     }
 
+    /// The parameter `name`. Unlike [`Value::get`], it need not walk through `_meta` to pass it.
+    pub(crate) fn param(&self, name: &str) -> Option<Value<'a>> {
+        let (mut reader, meta) = (self.params().as_object()?.0, self.member(Member::Meta));
+        while !reader.at_close() {
+            let key = reader.string();
+            if key == "_meta" && meta.is_object() {
+                reader.peek();
+                reader.at += meta.source().len();
+            } else if let value = reader.value()
+                && key == name
+            {
+                return Some(value);
+            }
+        }
+        None
+    }
+
     /// The request's id: a string or an integer.
     pub fn id(&self) -> Value<'a> {
         self.member(Member::Id)
@@ -170,6 +187,13 @@ impl<'a> Request<'a> {
     #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     pub(crate) fn initial(&self, member: Member) -> u8 {
         self.head.envelope.initial(self.text, member)
+    }
+
+    /// Whether the member is written exactly so, which spares a host the decoding.
+    #[inline(always)]
+    pub(crate) fn is_spelt(&self, member: Member, json: &str) -> bool {
+        let span = self.head.envelope.span(member);
+        cfg!(target_pointer_width = "64") && self.text.as_bytes().get(span) == Some(json.as_bytes())
     }
 
     /// The member's text, or `""` if it is not a string.

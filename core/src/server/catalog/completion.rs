@@ -19,13 +19,14 @@ pub(super) static PART: Part = Part {
 impl<'a> Request<'a> {
     /// The name of the argument or variable to complete, and what has been typed of it.
     pub fn completing(&self) -> (&'a str, &'a str) {
-        let part = |name| self.nested("argument", name).unwrap_or_default();
+        let argument = self.param("argument");
+        let part = |name| text_in(argument, name).unwrap_or_default();
         (part("name"), part("value"))
     }
+}
 
-    fn nested(&self, outer: &str, inner: &str) -> Option<&'a str> {
-        self.params().get(outer)?.get(inner).and_then(Value::as_str)
-    }
+fn text_in<'a>(object: Option<Value<'a>>, name: &str) -> Option<&'a str> {
+    object?.get(name)?.as_str()
 }
 
 impl<'a> Server<'a> {
@@ -50,12 +51,14 @@ impl<'a> Server<'a> {
 
 fn complete<'a>(request: &Request<'a>, _: &mut Tables<'_>) -> Routed<'a> {
     let server = request.server;
-    let required = |outer, inner| request.nested(outer, inner).ok_or(WRONG_TYPE.about(outer));
-    required("argument", "name")?;
-    required("argument", "value")?;
-    let entry = match required("ref", "type")? {
+    let (argument, reference) = (request.param("argument"), request.param("ref"));
+    text_in(argument, "name")
+        .and(text_in(argument, "value"))
+        .ok_or(WRONG_TYPE.about("argument"))?;
+    let required = |name| text_in(reference, name).ok_or(WRONG_TYPE.about("ref"));
+    let entry = match required("type")? {
         "ref/prompt" => {
-            let name = required("ref", "name")?;
+            let name = required("name")?;
             let found = server
                 .prompts
                 .iter()
@@ -63,7 +66,7 @@ fn complete<'a>(request: &Request<'a>, _: &mut Tables<'_>) -> Routed<'a> {
             found.ok_or(prompt::UNKNOWN.about(name))?
         }
         "ref/resource" => {
-            let wanted = required("ref", "uri")?;
+            let wanted = required("uri")?;
             let found = server.uris_and_names().position(|(uri, _)| uri == wanted);
             server.prompts.len() + found.ok_or(UNKNOWN_TEMPLATE.about(wanted))?
         }

@@ -96,7 +96,7 @@ impl<'a> Ask<'a> {
         if !request.head.envelope.has(Member::Method) {
             return Err(RESUMED.plain());
         }
-        let responses = request.params().get("inputResponses");
+        let responses = request.param("inputResponses");
         if responses.is_some_and(|responses| !matches!(responses.kind(), Kind::Object | Kind::Null))
         {
             return Err(WRONG_TYPE.about("inputResponses"));

@@ -97,18 +97,18 @@ impl<'a> Request<'a> {
 
     /// The response to any question, unchecked.
     pub fn response(&self, key: &str) -> Option<Value<'a>> {
-        self.params().get("inputResponses")?.get(key)
+        self.param("inputResponses")?.get(key)
     }
 
     /// The [state](Ask::state) of the round before. The client may have changed it.
     pub fn state(&self) -> Option<&'a str> {
-        self.params().get("requestState")?.as_str()
+        self.param("requestState")?.as_str()
     }
 
     pub(crate) fn is_retry(&self) -> bool {
         ["inputResponses", "requestState"]
             .iter()
-            .any(|name| self.params().get(name).is_some())
+            .any(|name| self.param(name).is_some())
     }
 }
 

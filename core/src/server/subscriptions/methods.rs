@@ -109,7 +109,7 @@ pub(super) fn route(method: &str) -> Option<Route> {
 }
 
 fn filter<'a>(request: &Request<'a>) -> Value<'a> {
-    request.params().get("notifications").unwrap_or(Value::NULL)
+    request.param("notifications").unwrap_or(Value::NULL)
 }
 
 fn honoured_uris<'a>(request: &Request<'a>) -> Value<'a> {

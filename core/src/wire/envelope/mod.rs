@@ -1,5 +1,7 @@
 //! The server's fast path: finds the members that dispatch needs while the frame is validated.
 
+mod compact;
+
 use crate::json::scan::{self, Observer, ROOT, Tag, UNKNOWN};
 use crate::json::{Error, Value, search};
 use crate::texts::inside;
@@ -67,8 +69,20 @@ pub(crate) struct Duplicate {
 
 impl Envelope {
     /// Validates all but the UTF-8 of `frame`, and captures its members. After an error, those before it are captured.
-    #[inline(never)]
+    #[cfg_attr(target_pointer_width = "64", inline(never))]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(always))]
     pub(crate) fn scan(&mut self, frame: &mut [u8]) -> Result<(), Error> {
+        if cfg!(target_pointer_width = "64") {
+            *self = Self::default();
+            if compact::capture(frame, self) {
+                return Ok(());
+            }
+        }
+        self.scan_any(frame)
+    }
+
+    #[inline(never)]
+    fn scan_any(&mut self, frame: &mut [u8]) -> Result<(), Error> {
         *self = Self::default();
         scan::scan(frame, self)
     }
