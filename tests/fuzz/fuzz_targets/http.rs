@@ -46,7 +46,7 @@ libfuzzer_sys::fuzz_target!(init: picomcp_fuzz::sow(seeds()), |input: &[u8]| {
     let written = serve(&bytes, usize::MAX, 4096);
     assert!(written == serve(&bytes, 1 + input.len() % 7, 6 + input.len() % 11));
     // The answer to `HEAD` states a length but has no body, which only its client can know.
-    if !holds(&bytes, b"HEAD ") {
+    if !holds(&bytes, b"HEAD ") && !holds_vast_number(&bytes) {
         check(&Response::all(&written), holds(&bytes, b"key"));
     }
 });
@@ -86,6 +86,13 @@ fn seeds() -> Vec<Vec<u8>> {
 
 fn holds(bytes: &[u8], part: &[u8]) -> bool {
     bytes.windows(part.len()).any(|window| window == part)
+}
+
+/// An id such as `1e999` is sent back as it came, and is more than serde_json can read.
+fn holds_vast_number(bytes: &[u8]) -> bool {
+    String::from_utf8_lossy(bytes)
+        .split(|c| !"0123456789+-.eE".contains(c))
+        .any(|number| number.parse().is_ok_and(f64::is_infinite))
 }
 
 /// Turns `<body>` into the end of a head and that body, so that mutating a body keeps its length right.
