@@ -173,7 +173,7 @@ mod tests {
                 let (before, after) = frame.split_at(at);
                 assert!(!is_captured(before));
                 is_captured(&[before, &after[1..]].concat());
-                for byte in b"{}[]\":,\\ \t\001-.edi;=".chunks(1) {
+                for byte in b"{}[]\":,\\ \t\x0001-.edi;=".chunks(1) {
                     is_captured(&[before, byte, after].concat());
                     is_captured(&[before, byte, &after[1..]].concat());
                 }
