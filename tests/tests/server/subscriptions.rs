@@ -157,6 +157,16 @@ fn a_link_that_falls_behind_reports_everything_that_it_watches() {
 }
 
 #[test]
+fn listening_again_under_one_id_replaces_the_stream() {
+    let mut rig = Rig::new(NEWS);
+    for _ in 0..5 {
+        listen(&mut rig, 1, json!({"resourceSubscriptions": ["a://1"]}));
+    }
+    listen(&mut rig, 1, json!({"toolsListChanged": true}));
+    assert_eq!(heard(&mut rig, &ALL), ["1 tools"]);
+}
+
+#[test]
 fn a_flood_of_changes_does_not_starve_the_input() {
     let mut rig = Rig::new(NEWS);
     listen(&mut rig, 1, json!({"toolsListChanged": true}));

@@ -5,7 +5,7 @@ use super::application::LINGERING;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// How many replies may bear one id.
 #[derive(Default)]
@@ -36,6 +36,7 @@ pub fn judge(read: &[u8], written: &[u8]) {
     // Each doubtful line may get one reply, under any id that could be made out in it.
     let (mut lines, mut doubtful) = (0, 0);
     let mut may_be_cancelled = false;
+    let mut listened_later = HashSet::new();
     for line in read
         .rsplit(|byte| *byte == b'\n')
         .filter(|line| !line.iter().all(|byte| b" \t\r".contains(byte)))
@@ -49,15 +50,20 @@ pub fn judge(read: &[u8], written: &[u8]) {
         let (id, method) = (&frame["id"], frame["method"].as_str());
         let is_response =
             frame.get("method").is_none() && frame.get("result").or(frame.get("error")).is_some();
-        let lingers = method == Some("subscriptions/listen")
+        let listens = method == Some("subscriptions/listen");
+        // `2.0` is the id 2, and `-0` is 0.
+        let same_ids = id
+            .as_f64()
+            .map_or(id.to_string(), |id| (id + 0.0).to_string());
+        let may_be_replaced = listens && !listened_later.insert(same_ids);
+        let lingers = listens
             || LINGERING
                 .iter()
                 .any(|name| frame["params"]["name"] == *name);
         let due = dues.entry(id.to_string()).or_default();
         due.most += usize::from(!is_response);
-        due.least += usize::from(
-            method.is_some() && (id.is_string() || id.is_i64()) && !(lingers && may_be_cancelled),
-        );
+        let may_lapse = may_be_replaced || (lingers && may_be_cancelled);
+        due.least += usize::from(method.is_some() && (id.is_string() || id.is_i64()) && !may_lapse);
         may_be_cancelled |= matches!(
             method,
             Some("initialize" | "notifications/cancelled" | "notifications/picomcp/reset")
