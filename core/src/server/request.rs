@@ -139,8 +139,11 @@ impl<'a> Request<'a> {
         self.member(Member::Params)
     }
 
-    /// The parameter `name`. Unlike [`Value::get`], it need not walk through `_meta` to pass it.
+    /// The parameter `name`. A host steps over `_meta`, whose end is known, for 300 bytes more code.
     pub(crate) fn param(&self, name: &str) -> Option<Value<'a>> {
+        if !cfg!(target_pointer_width = "64") {
+            return self.params().get(name);
+        }
         let (mut reader, meta) = (self.params().as_object()?.0, self.member(Member::Meta));
         while !reader.at_close() {
             let key = reader.string();
