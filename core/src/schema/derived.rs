@@ -2,11 +2,12 @@
 //!
 //! The `const` functions run at compile time, where a panic is a compile error.
 
-use super::fitness::{Defect, same};
+use super::fitness::Defect;
 use super::node::Shape;
 use super::{Annotation, Describe, Property, Schema, const_for};
 use crate::Tool;
 use crate::json::DecodeError;
+use crate::texts::same;
 use serde::de::value::BorrowedStrDeserializer;
 use serde::de::{Deserialize, Deserializer, Visitor};
 

@@ -4,6 +4,7 @@ use super::annotation::Note;
 use super::kinds::FloatRange;
 use super::node::Shape;
 use super::{Property, Schema, const_for};
+use crate::texts::same;
 use core::fmt;
 
 /// The largest integer that a double holds exactly, as do all below it.
@@ -315,17 +316,4 @@ const fn contains(names: &[&str], wanted: &str) -> bool {
         }
     });
     false
-}
-
-/// `==`, which is not `const` for slices.
-pub(super) const fn same(mut left: &[u8], mut right: &[u8]) -> bool {
-    if left.len() != right.len() {
-        return false;
-    }
-    while let ([a, left_rest @ ..], [b, right_rest @ ..]) = (left, right)
-        && *a == *b
-    {
-        (left, right) = (left_rest, right_rest);
-    }
-    left.is_empty()
 }

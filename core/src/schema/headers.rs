@@ -2,10 +2,10 @@
 
 use super::Schema;
 use super::annotation::Note;
-use super::fitness::same;
 use super::kinds::raw::{Members, member};
 use super::node::Shape;
 use crate::json::{self, Value};
+use crate::texts::same;
 
 const KEYWORD: &str = "x-mcp-header";
 /// The longest key with escapes, as written in a raw schema, that can be looked up.

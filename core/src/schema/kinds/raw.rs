@@ -4,8 +4,8 @@
 //! file has a small recognizer of its own.
 
 use crate::json::{MAX_DEPTH, Writer};
-use crate::schema::fitness::same;
 use crate::schema::node::{Rules, Schema, Shape};
+use crate::texts::same;
 
 static RULES: Rules = Rules {
     accepts: |_, _, _| true,
