@@ -107,7 +107,11 @@ fn check_applies_the_rules_for_headers() {
         Schema::array(&FLAG),
         Schema::object(&[]),
     ] {
-        assert!(advice("N", schema).unwrap().contains("only a string"));
+        assert!(
+            advice("N", schema)
+                .unwrap()
+                .starts_with("`p`: only a string")
+        );
     }
 }
 
