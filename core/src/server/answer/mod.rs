@@ -37,8 +37,8 @@ use super::turn::Desk;
 /// | The first three | [`Question`](crate::Question), [`Ask`](crate::Ask) |
 /// | All | [`Failure`], [`RpcError`], a `Result` of two answers |
 ///
-/// Several are a slice, an array, a reference to one or, with `alloc`, a `Vec`. An answer that cannot be sent, such as a
-/// NaN, reaches the client as error -32603 with the cause.
+/// Several are a slice, an array, a reference to one or, with `alloc`, a `Vec`. An answer that
+/// cannot be sent, such as a NaN, reaches the client as error -32603 with the cause.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not answer a `{K}`",
     note = "wrap a struct in `picomcp::Structured`, and an error in `picomcp::Failure(format_args!(\"{{error}}\"))`"
