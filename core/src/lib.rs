@@ -41,6 +41,8 @@ extern crate alloc;
 #[cfg(test)]
 extern crate std;
 
+mod tuning;
+
 pub mod json;
 
 pub mod schema;

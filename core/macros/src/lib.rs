@@ -25,3 +25,20 @@ pub fn derive_tools(item: TokenStream) -> TokenStream {
         .unwrap_or_else(Error::into_compile_error)
         .into()
 }
+
+/// Puts its argument on the item as an attribute. For picomcp's `tuning` module.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn apply_attribute(attribute: TokenStream, item: TokenStream) -> TokenStream {
+    let attribute = proc_macro2::TokenStream::from(attribute);
+    let mut tokens = TokenStream::from(quote::quote!(#[#attribute]));
+    tokens.extend(item);
+    tokens
+}
+
+/// Leaves the item as it is. For picomcp's `tuning` module.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn skip_attribute(_attribute: TokenStream, item: TokenStream) -> TokenStream {
+    item
+}

@@ -93,8 +93,8 @@ pub fn expand(item: &DeriveInput) -> Result<TokenStream> {
 
                 const LIST: &'static [::picomcp::Tool<'static>] = __LIST;
 
-                #[cfg_attr(target_pointer_width = "64", inline)]
-                #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+                #[::picomcp::schema::derived::for_speed(inline)]
+                #[::picomcp::schema::derived::for_size(inline(never))]
                 fn parse<'__request>(
                     __name: &str,
                     __arguments: ::picomcp::json::Value<'__request>,

@@ -21,6 +21,7 @@
 //! ```
 
 use super::prelude::*;
+use crate::tuning;
 use embedded_io::{Read, ReadReady, Write};
 
 connection!(, FnMut,);
@@ -33,7 +34,7 @@ impl<'b, Io: Read, T: Transport<'b>> Connection<'b, Io, T> {
     ///
     /// An announcement cannot interrupt a blocking read, so use [`poll`](Self::poll) where those
     /// or deferred calls must go out while the client is silent.
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[tuning::for_size(inline(never))]
     pub fn wait(&mut self) -> Result<bool, Error> {
         loop {
             if let Some(is_ready) = self.engine.outcome_of_waiting() {

@@ -2,6 +2,8 @@
 
 use core::mem::take;
 
+use crate::tuning;
+
 /// A JSON number, kept as its text so that no digit is lost.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -40,7 +42,7 @@ impl<'a> Number<'a> {
 
     /// Whether it is a whole number, of any size.
     pub(crate) fn is_whole(self) -> bool {
-        cfg!(target_pointer_width = "64") && self.0.bytes().all(|byte| byte.is_ascii_digit())
+        tuning::FOR_SPEED && self.0.bytes().all(|byte| byte.is_ascii_digit())
             || self.whole::<u32>() != Err(Misfit::Fraction)
     }
 
@@ -58,10 +60,7 @@ impl<'a> Number<'a> {
     #[inline(always)]
     fn whole<T: Magnitude>(self) -> Result<T, Misfit> {
         let text = self.0.as_bytes();
-        if cfg!(target_pointer_width = "64")
-            && text.len() < 10
-            && text.iter().all(u8::is_ascii_digit)
-        {
+        if tuning::FOR_SPEED && text.len() < 10 && text.iter().all(u8::is_ascii_digit) {
             let sum = text
                 .iter()
                 .fold(0, |sum, digit| sum * 10 + u32::from(digit - b'0'));

@@ -3,6 +3,7 @@
 use super::unescape::{self, COUNTED, MARKED};
 use super::value::{Value, part};
 use super::{scan, search};
+use crate::tuning;
 
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -23,7 +24,7 @@ impl<'a> Reader<'a> {
 
     /// Skips whitespace, commas and colons, and returns the first byte of the next token: a quote
     /// for any string, and 0 at the end.
-    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    #[tuning::for_speed(inline(always))]
     pub(crate) fn peek(&mut self) -> u8 {
         loop {
             match self.text.as_bytes().get(self.at) {
@@ -46,13 +47,13 @@ impl<'a> Reader<'a> {
     }
 
     /// Whether the enclosing array or object has nothing more.
-    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    #[tuning::for_speed(inline(always))]
     pub(crate) fn at_close(&mut self) -> bool {
         matches!(self.peek(), b']' | b'}' | 0)
     }
 
     /// Takes the string that [`peek`](Self::peek) found.
-    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    #[tuning::for_speed(inline(always))]
     pub(crate) fn string(&mut self) -> &'a str {
         let content = unescape::content(self.text.as_bytes(), self.at);
         self.at = content.end + 1;
@@ -60,9 +61,9 @@ impl<'a> Reader<'a> {
     }
 
     /// Takes the next value, whatever it holds.
-    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    #[tuning::for_speed(inline(always))]
     pub(crate) fn value(&mut self) -> Value<'a> {
-        if cfg!(target_pointer_width = "64") && self.peek() == b'"' {
+        if tuning::FOR_SPEED && self.peek() == b'"' {
             let start = self.at;
             let end = unescape::content(self.text.as_bytes(), start).end + 1;
             self.at = end;
@@ -71,7 +72,7 @@ impl<'a> Reader<'a> {
             }
             return Value::within(self.text, start..end);
         }
-        if cfg!(target_pointer_width = "64") && self.peek().is_ascii_digit() {
+        if tuning::FOR_SPEED && self.peek().is_ascii_digit() {
             let start = self.at;
             let (Ok(end) | Err(end)) = scan::number(self.text.as_bytes(), start);
             self.at = end;

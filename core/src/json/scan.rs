@@ -2,6 +2,7 @@
 
 use super::unescape::{self, Decoded};
 use super::{Error, ErrorKind, Value, search};
+use crate::tuning;
 use core::num::NonZeroUsize;
 
 /// How deeply arrays and objects may nest.
@@ -190,8 +191,8 @@ impl Scanner<'_> {
     }
 }
 
-#[cfg_attr(target_pointer_width = "64", inline(always))]
-#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+#[tuning::for_speed(inline(always))]
+#[tuning::for_size(inline(never))]
 fn string(bytes: &mut [u8], start: usize, flaw: &mut Result<(), Error>) -> Decoded {
     let stop = search::special(bytes, start);
     match bytes.get(stop) {
@@ -216,8 +217,8 @@ fn skip_whitespace(bytes: &[u8], mut at: usize) -> (usize, u8) {
 }
 
 /// Where the word or number that begins with `first` ends, or else the byte to blame.
-#[cfg_attr(target_pointer_width = "64", inline(always))]
-#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+#[tuning::for_speed(inline(always))]
+#[tuning::for_size(inline(never))]
 pub(crate) fn scalar(bytes: &[u8], mut at: usize, first: u8) -> Result<usize, usize> {
     let byte = |at| search::byte_at(bytes, at);
     let word = match first {
@@ -260,8 +261,8 @@ pub(crate) fn number(bytes: &[u8], mut at: usize) -> Result<usize, usize> {
     Ok(at)
 }
 
-#[cfg_attr(target_pointer_width = "64", inline(always))]
-#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+#[tuning::for_speed(inline(always))]
+#[tuning::for_size(inline(never))]
 fn digits(bytes: &[u8], start: usize) -> Result<usize, usize> {
     let mut at = start;
     while bytes.get(at).is_some_and(u8::is_ascii_digit) {

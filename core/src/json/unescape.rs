@@ -9,6 +9,7 @@
 //! | Escapes, one of them for [`MARKED`] itself | [`COUNTED`] length content [`MARKED`] |
 
 use super::{Error, ErrorKind, search};
+use crate::tuning;
 use core::num::NonZeroUsize;
 use core::ops::Range;
 
@@ -20,7 +21,7 @@ pub(super) const LENGTH_BYTES: usize = 5;
 const UNREADABLE: u8 = 0xff;
 
 /// Where the content of the scanned string at `at` lies. One more byte closes it.
-#[cfg_attr(target_pointer_width = "64", inline(always))]
+#[tuning::for_speed(inline(always))]
 pub(super) fn content(bytes: &[u8], at: usize) -> Range<usize> {
     let start = at + 1;
     match search::byte_at(bytes, at) {
@@ -95,7 +96,7 @@ pub(super) fn decode(
 fn insert_length(bytes: &mut [u8], content: Range<usize>) {
     let mut length = content.end - content.start;
     let mut unmoved = content.end;
-    if cfg!(target_pointer_width = "64")
+    if tuning::FOR_SPEED
         && let Some(room) = bytes.get_mut(content.start..content.end + LENGTH_BYTES)
         && let Some(moved) = room.len().checked_sub(LENGTH_BYTES)
     {
@@ -163,7 +164,7 @@ fn code_point(bytes: &[u8], at: &mut usize) -> Option<u32> {
     Some(code)
 }
 
-#[cfg_attr(target_pointer_width = "64", inline(always))]
+#[tuning::for_speed(inline(always))]
 fn unit(bytes: &[u8], at: usize) -> Option<u32> {
     let [b'\\', b'u', digits @ ..] = bytes.get(at..)?.first_chunk::<6>()? else {
         return None;

@@ -3,6 +3,7 @@
 use super::reader::Reader;
 use super::unescape::{COUNTED, LENGTH_BYTES, MARKED};
 use super::{Encode, Number, Writer, encoder, search};
+use crate::tuning;
 use core::fmt;
 use core::ops::Range;
 
@@ -35,7 +36,7 @@ impl<'a> Value<'a> {
     }
 
     /// The value at `span` of a scanned `text`, or `null` if there is no such span.
-    #[cfg_attr(target_pointer_width = "64", inline)]
+    #[tuning::for_speed(inline)]
     pub(crate) fn within(text: &'a str, span: Range<usize>) -> Self {
         Self(part(text, span))
     }
@@ -46,7 +47,7 @@ impl<'a> Value<'a> {
     }
 
     /// The value's type.
-    #[cfg_attr(target_pointer_width = "64", inline)]
+    #[tuning::for_speed(inline)]
     pub fn kind(self) -> Kind {
         match self.0.as_bytes().first() {
             Some(b'{') => Kind::Object,
@@ -78,22 +79,22 @@ impl<'a> Value<'a> {
     }
 
     /// The value, if it is a whole number whose magnitude fits 32 bits.
-    #[cfg_attr(target_pointer_width = "64", inline)]
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[tuning::for_speed(inline)]
+    #[tuning::for_size(inline(never))]
     pub(crate) fn to_narrow(self) -> Option<i64> {
         self.as_number()?.to_narrow()
     }
 
     /// The decoded text, if the value is a string.
-    #[cfg_attr(target_pointer_width = "64", inline)]
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[tuning::for_speed(inline)]
+    #[tuning::for_size(inline(never))]
     pub fn as_str(self) -> Option<&'a str> {
         Self::text_within(self.0, 0..self.0.len())
     }
 
     /// The decoded text of the value at `span` of a scanned `text`, if that is a string.
-    #[cfg_attr(target_pointer_width = "64", inline)]
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[tuning::for_speed(inline)]
+    #[tuning::for_size(inline(never))]
     pub(crate) fn text_within(text: &'a str, span: Range<usize>) -> Option<&'a str> {
         let opener = match *text.as_bytes().get(span.start)? {
             b'"' | MARKED => 1,
@@ -109,7 +110,7 @@ impl<'a> Value<'a> {
     }
 
     /// The members, if the value is an object.
-    #[cfg_attr(target_pointer_width = "64", inline)]
+    #[tuning::for_speed(inline)]
     pub fn as_object(self) -> Option<Object<'a>> {
         self.is_object().then(|| Object(self.inside()))
     }
@@ -120,7 +121,7 @@ impl<'a> Value<'a> {
     }
 
     /// As [`get`](Self::get), but what is absent reads as `null` and has no source.
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[tuning::for_size(inline(never))]
     pub(crate) fn member(self, key: &str) -> Value<'a> {
         if let Some(members) = self.as_object() {
             for (name, value) in members {
@@ -140,15 +141,15 @@ impl<'a> Value<'a> {
 }
 
 /// `a == b`, which on a microcontroller is far smaller as a call.
-#[cfg_attr(target_pointer_width = "64", inline(always))]
-#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+#[tuning::for_speed(inline(always))]
+#[tuning::for_size(inline(never))]
 pub(crate) fn same(a: &str, b: &str) -> bool {
     a.len() == b.len() && search::starts_with(a.as_bytes(), b.as_bytes())
 }
 
 /// The one copy of the checks that slicing a `str` takes.
-#[cfg_attr(target_pointer_width = "64", inline)]
-#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+#[tuning::for_speed(inline)]
+#[tuning::for_size(inline(never))]
 pub(super) fn part(text: &str, span: Range<usize>) -> &str {
     text.get(span).unwrap_or_default()
 }
@@ -186,7 +187,7 @@ pub struct Array<'a>(pub(crate) Reader<'a>);
 impl<'a> Iterator for Array<'a> {
     type Item = Value<'a>;
 
-    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    #[tuning::for_speed(inline(always))]
     fn next(&mut self) -> Option<Self::Item> {
         (!self.0.at_close()).then(|| self.0.value())
     }
@@ -200,7 +201,7 @@ pub struct Object<'a>(pub(crate) Reader<'a>);
 impl<'a> Iterator for Object<'a> {
     type Item = (&'a str, Value<'a>);
 
-    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    #[tuning::for_speed(inline(always))]
     fn next(&mut self) -> Option<Self::Item> {
         if self.0.at_close() {
             return None;

@@ -8,6 +8,7 @@
 
 use super::unescape::{self, COUNTED, MARKED};
 use super::{Value, search};
+use crate::tuning;
 use base64ct::{Base64, Encoding};
 use core::mem::take;
 
@@ -80,7 +81,7 @@ impl<'a> Writer<'a> {
         (self.step >= self.first).then(|| take(&mut self.place))
     }
 
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[tuning::for_size(inline(never))]
     fn stop_at(&mut self, place: usize) {
         self.first = FULL;
         if let Some(level) = self.cursor.path.get_mut(self.depth) {
@@ -89,8 +90,8 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes `bytes` from `at` on, and returns how far it got.
-    #[cfg_attr(target_pointer_width = "64", inline(always))]
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[tuning::for_speed(inline(always))]
+    #[tuning::for_size(inline(never))]
     fn put(&mut self, bytes: &[u8], at: usize) -> usize {
         let (Some(room), Some(rest)) = (self.out.get_mut(self.len..), bytes.get(at..)) else {
             return at;
@@ -135,15 +136,15 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes one byte of syntax. A call of this takes less flash than one of [`raw`](Self::raw).
-    #[cfg_attr(target_pointer_width = "64", inline)]
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[tuning::for_speed(inline)]
+    #[tuning::for_size(inline(never))]
     pub(crate) fn byte(&mut self, syntax: u8) {
         self.bytes(&[syntax]);
     }
 
     /// Writes bytes as they are.
-    #[cfg_attr(target_pointer_width = "64", inline)]
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[tuning::for_speed(inline)]
+    #[tuning::for_size(inline(never))]
     pub(crate) fn bytes(&mut self, bytes: &[u8]) {
         if let Some(from) = self.enter() {
             let at = self.put(bytes, from);
@@ -185,7 +186,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes `opening`, which ends in a quote, and then the rest of a string.
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[tuning::for_size(inline(never))]
     pub(crate) fn quoted(&mut self, opening: &str, text: &str) {
         self.raw(opening);
         self.escaped(text);
@@ -201,7 +202,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes a `description` member, unless `text` is empty.
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[tuning::for_size(inline(never))]
     pub(crate) fn description(&mut self, text: &str) {
         if !text.is_empty() {
             self.quoted(r#","description":""#, text);
@@ -294,7 +295,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[tuning::for_size(inline(never))]
     fn open_list(&mut self) -> Option<usize> {
         let place = self.enter()?;
         debug_assert!(
@@ -310,7 +311,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Moves on to the item at `next`, or out of the list.
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[tuning::for_size(inline(never))]
     fn end_item(&mut self, next: Option<usize>) -> Option<usize> {
         if self.first == FULL {
             return None;
@@ -361,7 +362,7 @@ fn write_escape(byte: u8, slots: &mut [u8; 6]) -> usize {
 
 /// The quotient and the remainder.
 fn divide_by_ten(value: u64) -> (u64, u8) {
-    if cfg!(target_pointer_width = "64") {
+    if tuning::FOR_SPEED {
         (value / 10, (value % 10) as u8)
     } else {
         divide_by_ten_bitwise(value)

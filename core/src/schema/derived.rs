@@ -8,6 +8,7 @@ use super::{Annotation, Describe, Property, Schema, const_for};
 use crate::Tool;
 use crate::json::DecodeError;
 use crate::texts::same;
+pub use crate::tuning::{for_size, for_speed};
 use serde::de::value::BorrowedStrDeserializer;
 use serde::de::{Deserialize, Deserializer, Visitor};
 

@@ -2,10 +2,11 @@
 
 use super::Property;
 use crate::json::same;
+use crate::tuning;
 
 /// Whether an object's members are all found in one walk, as on hosts. A microcontroller walks once
 /// for each property instead, and links nothing of this module.
-pub(super) const WALKS_ONCE: bool = cfg!(target_pointer_width = "64");
+pub(super) const WALKS_ONCE: bool = tuning::FOR_SPEED;
 
 /// Lasts for one walk over the members of one object.
 pub(super) trait Search {

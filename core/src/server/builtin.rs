@@ -4,6 +4,7 @@ use super::frame::{Members, Purpose};
 use super::request::Request;
 use crate::json::{Value, Writer};
 use crate::schema::{Schema, Violation};
+use crate::tuning;
 use crate::wire::ErrorCode;
 
 type Write = fn(&Builtin<'_>, &Request<'_>, &mut Writer<'_>);
@@ -112,7 +113,7 @@ impl Form {
     }
 
     /// Refuses `value` unless it fits `schema`.
-    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    #[tuning::for_speed(inline(always))]
     pub(crate) fn unless_fits<'a>(
         &'static self,
         schema: &'a Schema<'a>,

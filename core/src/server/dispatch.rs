@@ -11,6 +11,7 @@ use super::request::{Head, Request, is_id};
 use super::transport::{Arrival, Gate};
 use super::turn::Routed;
 use crate::json::{self, ErrorKind, Value};
+use crate::tuning;
 use crate::wire::ErrorCode;
 use crate::wire::envelope::Member;
 
@@ -32,7 +33,7 @@ static DUPLICATE: Form = Form::bad_request("duplicate member: ");
 static DUPLICATE_PARAM: Form = Form::bad_params("duplicate member: ");
 
 /// Describes `arrival` in `head`, and returns its text. Of one that is refused, that is its id.
-#[cfg_attr(target_pointer_width = "64", inline(always))]
+#[tuning::for_speed(inline(always))]
 pub(crate) fn read<'a>(
     arrival: Arrival<'a>,
     head: &mut Head<'_>,
@@ -67,7 +68,7 @@ fn syntax_error(kind: ErrorKind) -> &'static Form {
 }
 
 /// Leaves out an id that cannot be sent back, and says whether one remains.
-#[cfg_attr(target_pointer_width = "64", inline(always))]
+#[tuning::for_speed(inline(always))]
 pub(crate) fn vet_id(text: &str, head: &mut Head<'_>) -> bool {
     let is_valid = is_id(head.envelope.get(text, Member::Id));
     if !is_valid {
@@ -77,8 +78,8 @@ pub(crate) fn vet_id(text: &str, head: &mut Head<'_>) -> bool {
 }
 
 /// Decides what to do about a frame that is JSON.
-#[cfg_attr(target_pointer_width = "64", inline(always))]
-#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+#[tuning::for_speed(inline(always))]
+#[tuning::for_size(inline(never))]
 pub(crate) fn decide<'a>(
     request: &Request<'a>,
     has_valid_id: bool,

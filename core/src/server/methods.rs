@@ -10,6 +10,7 @@ use super::turn::Routed;
 use super::{deprecated, handshake};
 use crate::json;
 use crate::texts::inside;
+use crate::tuning;
 use crate::wire::envelope::Member;
 use crate::wire::{ErrorCode, Revision};
 
@@ -56,8 +57,8 @@ pub(crate) enum Route {
 }
 
 /// Finds who sent `request`, and serves it as far as the engine can.
-#[cfg_attr(target_pointer_width = "64", inline(always))]
-#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+#[tuning::for_speed(inline(always))]
+#[tuning::for_size(inline(never))]
 pub(crate) fn route<'a>(
     request: &Request<'a>,
     method: &'a str,
@@ -85,14 +86,14 @@ pub(crate) fn route<'a>(
     } else {
         handshake::recall(request, stateless)
     };
-    if cfg!(target_pointer_width = "64") && method == "tools/call" && is_known {
+    if tuning::FOR_SPEED && method == "tools/call" && is_known {
         return tool::call(request);
     }
     follow(request, method, is_known, tables)
 }
 
 /// A host has by now dealt with the one method that has to be fast.
-#[cfg_attr(target_pointer_width = "64", inline(never))]
+#[tuning::for_speed(inline(never))]
 fn follow<'a>(
     request: &Request<'a>,
     method: &'a str,

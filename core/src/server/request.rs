@@ -4,6 +4,7 @@ use super::catalog::{Server, Tool, Tools};
 use super::client::{self, Abilities, Capability, Client};
 use super::peer::Tables;
 use crate::json::{Value, search};
+use crate::tuning;
 use crate::wire::Revision;
 use crate::wire::envelope::{Envelope, Member};
 use core::cell::Cell;
@@ -40,7 +41,7 @@ impl Head<'_> {
     }
 
     /// Describes the id of the last `frame`, and returns it. An error's frame reads nothing else.
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[tuning::for_size(inline(never))]
     pub(crate) fn only_id_of<'a>(&mut self, frame: &'a [u8]) -> &'a str {
         self.envelope
             .set(Member::Id, 0..self.id.end.wrapping_sub(self.id.start));
@@ -88,8 +89,8 @@ impl<'a> Request<'a> {
     }
 
     /// The arguments of a tool or prompt: an object, empty if the client sent none.
-    #[cfg_attr(target_pointer_width = "64", inline)]
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[tuning::for_speed(inline)]
+    #[tuning::for_size(inline(never))]
     pub fn arguments(&self) -> Value<'a> {
         let arguments = self.member(Member::Arguments);
         if arguments.is_null() {
@@ -141,7 +142,7 @@ impl<'a> Request<'a> {
 
     /// The parameter `name`. A host steps over `_meta`, whose end is known, for 300 bytes more code.
     pub(crate) fn param(&self, name: &str) -> Option<Value<'a>> {
-        if !cfg!(target_pointer_width = "64") {
+        if !tuning::FOR_SPEED {
             return self.params().get(name);
         }
         let (mut reader, meta) = (self.params().as_object()?.0, self.member(Member::Meta));
@@ -173,21 +174,21 @@ impl<'a> Request<'a> {
         self.string(Member::Method)
     }
 
-    #[cfg_attr(target_pointer_width = "64", inline)]
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[tuning::for_speed(inline)]
+    #[tuning::for_size(inline(never))]
     pub(crate) fn member(&self, member: Member) -> Value<'a> {
         self.head.envelope.get(self.text, member)
     }
 
-    #[cfg_attr(target_pointer_width = "64", inline)]
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[tuning::for_speed(inline)]
+    #[tuning::for_size(inline(never))]
     pub(crate) fn text(&self, member: Member) -> Option<&'a str> {
         self.head.envelope.text(self.text, member)
     }
 
     /// The first byte of the member's value, or `n` as of `null`.
-    #[cfg_attr(target_pointer_width = "64", inline)]
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[tuning::for_speed(inline)]
+    #[tuning::for_size(inline(never))]
     pub(crate) fn initial(&self, member: Member) -> u8 {
         self.head.envelope.initial(self.text, member)
     }
@@ -196,7 +197,7 @@ impl<'a> Request<'a> {
     #[inline(always)]
     pub(crate) fn is_spelt(&self, member: Member, json: &str) -> bool {
         let span = self.head.envelope.span(member);
-        cfg!(target_pointer_width = "64") && self.text.as_bytes().get(span) == Some(json.as_bytes())
+        tuning::FOR_SPEED && self.text.as_bytes().get(span) == Some(json.as_bytes())
     }
 
     /// The member's text, or `""` if it is not a string.
@@ -234,7 +235,7 @@ impl defmt::Format for Request<'_> {
 }
 
 /// Whether `value` can be an id or a progress token: a string or an integer of any size.
-#[cfg_attr(target_pointer_width = "64", inline)]
+#[tuning::for_speed(inline)]
 pub(crate) fn is_id(value: Value<'_>) -> bool {
     match value.as_number() {
         Some(number) => number.is_whole(),

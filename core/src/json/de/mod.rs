@@ -15,6 +15,7 @@ use self::key::Key;
 use self::whole::Whole;
 use super::reader::Reader;
 use super::{Number, Value};
+use crate::tuning;
 
 type Result<T> = core::result::Result<T, DecodeError>;
 
@@ -58,8 +59,8 @@ impl<'a> Decoder<'a> {
 
 // Inlining these is faster on a host, but on a microcontroller it costs flash for every field.
 impl<'a> Decoder<'a> {
-    #[cfg_attr(target_pointer_width = "64", inline)]
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[tuning::for_speed(inline)]
+    #[tuning::for_size(inline(never))]
     fn open(&mut self, bracket: u8) -> Result<()> {
         if self.reader.peek() != bracket {
             return Err(WrongType);
@@ -88,8 +89,8 @@ impl<'a> Decoder<'a> {
     }
 
     /// The name of the open object's next member.
-    #[cfg_attr(target_pointer_width = "64", inline)]
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[tuning::for_speed(inline)]
+    #[tuning::for_size(inline(never))]
     fn key(&mut self) -> Option<&'a str> {
         if !self.more() {
             return None;
@@ -100,15 +101,15 @@ impl<'a> Decoder<'a> {
         Some(key)
     }
 
-    #[cfg_attr(target_pointer_width = "64", inline)]
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[tuning::for_speed(inline)]
+    #[tuning::for_size(inline(never))]
     fn string(&mut self) -> Option<&'a str> {
         (self.reader.peek() == b'"').then(|| self.reader.string())
     }
 
     /// Takes a `null`, if that is next.
-    #[cfg_attr(target_pointer_width = "64", inline)]
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[tuning::for_speed(inline)]
+    #[tuning::for_size(inline(never))]
     fn null(&mut self) -> bool {
         let found = self.reader.peek() == b'n';
         if found {
@@ -117,8 +118,8 @@ impl<'a> Decoder<'a> {
         found
     }
 
-    #[cfg_attr(target_pointer_width = "64", inline)]
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[tuning::for_speed(inline)]
+    #[tuning::for_size(inline(never))]
     fn boolean(&mut self) -> Result<bool> {
         let value = match self.reader.peek() {
             b't' => true,
@@ -136,7 +137,7 @@ impl<'a> Decoder<'a> {
     /// Takes up to nine plain digits, which is how nearly every integer is written. A
     /// microcontroller saves the flash instead.
     fn short_integer(&mut self) -> Option<u32> {
-        if !cfg!(target_pointer_width = "64") {
+        if !tuning::FOR_SPEED {
             return None;
         }
         self.reader.peek();
@@ -154,8 +155,8 @@ impl<'a> Decoder<'a> {
         None
     }
 
-    #[cfg_attr(target_pointer_width = "64", inline)]
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[tuning::for_speed(inline)]
+    #[tuning::for_size(inline(never))]
     fn signed(&mut self) -> Result<i64> {
         match self.short_integer() {
             Some(value) => Ok(value.into()),
@@ -163,8 +164,8 @@ impl<'a> Decoder<'a> {
         }
     }
 
-    #[cfg_attr(target_pointer_width = "64", inline)]
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[tuning::for_speed(inline)]
+    #[tuning::for_size(inline(never))]
     fn unsigned(&mut self) -> Result<u64> {
         match self.short_integer() {
             Some(value) => Ok(value.into()),

@@ -11,6 +11,7 @@ mod tests;
 pub(crate) use print::Printed;
 
 use super::Number;
+use crate::tuning;
 
 /// The layout of an IEEE 754 binary float.
 struct Format {
@@ -82,5 +83,5 @@ impl Number<'_> {
 /// Core's parser is faster, but its tables are too big for a microcontroller, and it caps the
 /// exponent, which is wrong for a number with enough digits to make up for a huge one.
 fn suits_core(text: &str) -> bool {
-    cfg!(target_pointer_width = "64") && text.len() < 1024
+    tuning::FOR_SPEED && text.len() < 1024
 }

@@ -1,15 +1,19 @@
-//! The inner loops over string bytes: vectors on hosts, words on microcontrollers.
+//! The inner loops over string bytes: vectors for speed, words for size.
 //!
 //! Each search starts at `from` and returns an index, or the length if there is no match.
 
+use crate::tuning;
+
 #[cfg(any(target_feature = "sse2", target_feature = "neon"))]
+#[allow(dead_code, reason = "unused when tuned for size")]
 mod vector;
-#[cfg(any(test, not(any(target_feature = "sse2", target_feature = "neon"))))]
+#[allow(dead_code, reason = "unused where vectors are used")]
 mod word;
 
 #[cfg(any(target_feature = "sse2", target_feature = "neon"))]
+#[tuning::for_size(cfg(false))]
 pub(crate) use vector::*;
-#[cfg(not(any(target_feature = "sse2", target_feature = "neon")))]
+#[tuning::for_speed(cfg(not(any(target_feature = "sse2", target_feature = "neon"))))]
 pub(crate) use word::*;
 
 /// Whether a JSON string cannot hold `byte` as it is.
@@ -19,8 +23,8 @@ pub(crate) fn is_special(byte: u8) -> bool {
 }
 
 /// The byte at `at`, or 0 past the end.
-#[cfg_attr(target_pointer_width = "64", inline(always))]
-#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+#[tuning::for_speed(inline(always))]
+#[tuning::for_size(inline(never))]
 pub(crate) fn byte_at(bytes: &[u8], at: usize) -> u8 {
     bytes.get(at).copied().unwrap_or(0)
 }
@@ -133,7 +137,8 @@ mod tests {
             assert_eq!(word::starts_with(&line, prefix.as_bytes()), expected);
         }
         assert_eq!(word::skip_spaces(&[b' '; 70], 1), 1);
-        assert_eq!(super::skip_spaces(&[b' '; 70], 1), 65);
+        let skipped = if crate::tuning::FOR_SPEED { 65 } else { 1 };
+        assert_eq!(super::skip_spaces(&[b' '; 70], 1), skipped);
         word::blank(&mut line, 1..7);
         assert_eq!(&line, b"r     ");
         assert_eq!(word::text(&short), Some("ab"));

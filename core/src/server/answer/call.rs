@@ -8,6 +8,7 @@ use crate::server::frame::{Members, Purpose, members};
 use crate::server::kind::Call;
 use crate::server::request::Request;
 use crate::server::turn::Desk;
+use crate::tuning;
 
 pub(crate) const OPEN_TEXT: &str = r#""content":[{"type":"text","text":""#;
 
@@ -22,7 +23,7 @@ pub(crate) fn write_text_result(
     close_text(w, is_error);
 }
 
-#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+#[tuning::for_size(inline(never))]
 fn close_text(w: &mut Writer<'_>, is_error: bool) {
     const ENDING: &[u8] = br#""}],"isError":true"#;
     w.bytes(ENDING.split_at(if is_error { ENDING.len() } else { 3 }).0);

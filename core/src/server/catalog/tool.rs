@@ -10,6 +10,7 @@ use crate::server::methods::WRONG_TYPE;
 use crate::server::peer::Tables;
 use crate::server::request::Request;
 use crate::server::turn::{Action, Routed};
+use crate::tuning;
 use crate::wire::Revision;
 use crate::wire::envelope::Member;
 use core::fmt;
@@ -168,8 +169,8 @@ impl<'a> Tool<'a> {
 
 impl Request<'_> {
     /// The error for a success without structure, if the tool promised some.
-    #[cfg_attr(target_pointer_width = "64", inline)]
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[tuning::for_speed(inline)]
+    #[tuning::for_size(inline(never))]
     pub(crate) fn unstructured(&self) -> Option<&'static Form> {
         self.tool()?.extras?.unstructured
     }

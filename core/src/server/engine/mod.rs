@@ -14,6 +14,7 @@ use super::transport::Transport;
 use super::turn::Debt;
 use crate::json::search;
 use crate::lifecycle::COMPILED_IN;
+use crate::tuning;
 use core::task::Waker;
 use embedded_io::ErrorKind;
 
@@ -198,7 +199,7 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
     }
 
     /// Whether the frame buffer is in use.
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[tuning::for_size(inline(never))]
     pub(crate) fn holds_input(&self) -> bool {
         self.debt.owed().is_some() || self.input.is_ready(&self.output.framing)
     }

@@ -5,6 +5,7 @@ mod skim;
 use super::builtin::{FLUSH, Form};
 use super::transport::{Arrival, Framing, Intake, Piece, Transport};
 use crate::json::{Encode, Writer, search};
+use crate::tuning;
 use crate::wire::ErrorCode;
 use core::ops::Range;
 use skim::Skimmer;
@@ -52,7 +53,7 @@ impl<'b> Lines<'b> {
     }
 
     /// Looks for the line's end in the bytes from `from` on.
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[tuning::for_size(inline(never))]
     fn search(&mut self, from: usize) {
         let Some(bytes) = self.buffer.get(..self.end) else {
             return;
@@ -76,7 +77,7 @@ impl<'b> Lines<'b> {
     }
 
     /// Moves `start` past whitespace and byte order marks.
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[tuning::for_size(inline(never))]
     fn trim(&mut self) {
         loop {
             self.start += match search::within(self.buffer, self.start..self.line_end) {

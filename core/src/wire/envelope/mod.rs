@@ -5,6 +5,7 @@ mod compact;
 use crate::json::scan::{self, Observer, ROOT, Tag, UNKNOWN};
 use crate::json::{Error, Value, search};
 use crate::texts::inside;
+use crate::tuning;
 use core::ops::Range;
 
 /// A member that is captured. Those of one object stand together.
@@ -69,10 +70,10 @@ pub(crate) struct Duplicate {
 
 impl Envelope {
     /// Validates all but the UTF-8 of `frame`, and captures its members. After an error, those before it are captured.
-    #[cfg_attr(target_pointer_width = "64", inline(never))]
-    #[cfg_attr(not(target_pointer_width = "64"), inline(always))]
+    #[tuning::for_speed(inline(never))]
+    #[tuning::for_size(inline(always))]
     pub(crate) fn scan(&mut self, frame: &mut [u8]) -> Result<(), Error> {
-        if cfg!(target_pointer_width = "64") {
+        if tuning::FOR_SPEED {
             *self = Self::default();
             if compact::capture(frame, self) {
                 return Ok(());
@@ -102,7 +103,7 @@ impl Envelope {
         }
     }
 
-    #[cfg_attr(target_pointer_width = "64", inline)]
+    #[tuning::for_speed(inline)]
     pub(crate) fn span(&self, member: Member) -> Range<usize> {
         let (start, end) = self.spans.get(member as usize).copied().unwrap_or_default();
         start as usize..end as usize
@@ -114,7 +115,7 @@ impl Envelope {
         }
     }
 
-    #[cfg_attr(target_pointer_width = "64", inline)]
+    #[tuning::for_speed(inline)]
     pub(crate) fn has(&self, member: Member) -> bool {
         self.span(member).end != 0
     }
@@ -129,13 +130,13 @@ impl Envelope {
     }
 
     /// The member's text in the scanned `text`, if it is a string.
-    #[cfg_attr(target_pointer_width = "64", inline)]
+    #[tuning::for_speed(inline)]
     pub(crate) fn text<'a>(&self, text: &'a str, member: Member) -> Option<&'a str> {
         Value::text_within(text, self.span(member))
     }
 
     /// The member's value in the scanned `text`. An absent one reads as `null`.
-    #[cfg_attr(target_pointer_width = "64", inline)]
+    #[tuning::for_speed(inline)]
     pub(crate) fn get<'a>(&self, text: &'a str, member: Member) -> Value<'a> {
         Value::within(text, self.span(member))
     }
@@ -167,8 +168,8 @@ fn find(candidates: Range<usize>, rest: &[u8], closer: u8) -> Option<(usize, usi
 }
 
 impl Observer for Envelope {
-    #[cfg_attr(target_pointer_width = "64", inline(always))]
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[tuning::for_speed(inline(always))]
+    #[tuning::for_size(inline(never))]
     fn name(&mut self, parent: Tag, rest: &[u8], closer: u8) -> Option<(Tag, usize)> {
         let candidates = match parent {
             ROOT => TOP,
@@ -177,7 +178,7 @@ impl Observer for Envelope {
             _ => return None,
         };
         let (index, length) = match parent {
-            _ if !cfg!(target_pointer_width = "64") => find(candidates, rest, closer),
+            _ if !tuning::FOR_SPEED => find(candidates, rest, closer),
             // Each of these unrolls into comparisons with constants.
             ROOT => find(TOP, rest, closer),
             PARAMS => find(IN_PARAMS, rest, closer),
