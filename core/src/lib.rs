@@ -66,11 +66,15 @@ pub mod lifecycle;
 pub mod wire;
 pub use wire::{ErrorCode, Revision};
 
+mod catalog;
+mod rpc;
+mod transport;
+
 mod server;
 pub use server::*;
 
 #[cfg(feature = "http")]
-pub mod http;
+pub use transport::http;
 
 mod driver;
 pub use driver::{Duplex, asynch, blocking};

@@ -26,9 +26,9 @@ macro_rules! reply {
             /// Sends the answer. When this returns it has been flushed, unless the engine is
             /// [batched](Engine::batched).
             pub $($async)? fn send(self, answer: impl Answer<K>) -> Result<(), Error> {
-                let Port { outlet, debt, desk, .. } = self.turn.port;
-                debt.begin_answer();
-                let prepared = answer.prepare(&self.turn.request, desk);
+                let Port { sink, pending, scratch, .. } = self.turn.port;
+                pending.begin_answer();
+                let prepared = answer.prepare(&self.turn.request, scratch);
                 let frame = match &prepared {
                     Ok(members) => Frame::new(&self.turn.request, members),
                     Err(refusal) => {
@@ -36,17 +36,17 @@ macro_rules! reply {
                         Frame::new(&self.turn.request, refusal)
                     }
                 };
-                transmit(self.io, outlet, frame, Some(debt))$($await)*
+                transmit(self.io, sink, frame, Some(pending))$($await)*
             }
 
             /// Sends [`Progress`](crate::Progress) ahead of the answer.
             pub $($async)? fn notify(&mut self, notice: impl Notice) -> Result<(), Error> {
-                let Port { outlet, debt, desk, .. } = &mut self.turn.port;
-                let Some(members) = notice.prepare(&self.turn.request, desk.scratch, &mut debt.progress) else {
+                let Port { sink, pending, scratch, .. } = &mut self.turn.port;
+                let Some(members) = notice.prepare(&self.turn.request, scratch.buffer, &mut pending.progress) else {
                     return Ok(());
                 };
-                outlet.backlog().hold = false;
-                transmit(self.io, *outlet, Frame::new(&self.turn.request, &members), None)$($await)*
+                sink.backlog().hold = false;
+                transmit(self.io, *sink, Frame::new(&self.turn.request, &members), None)$($await)*
             }
         }
 

@@ -36,27 +36,27 @@ macro_rules! stream {
         pub struct Stream<'a, Io> {
             io: &'a mut Io,
             request: Request<'a>,
-            outlet: &'a mut dyn Outlet,
-            debt: &'a mut Debt,
-            pen: Pen,
+            sink: &'a mut dyn Sink,
+            pending: &'a mut PendingReply,
+            encoder: StreamEncoder,
         }
 
         impl<'a, Io: Write> Stream<'a, Io> {
             $($async)? fn open<K>(reply: Reply<'a, K, Io>, medium: Medium<'_>) -> Result<Self, Error> {
-                let Reply { io, turn: Turn { request, port: Port { outlet, debt, .. } }, .. } = reply;
-                debt.begin_answer();
-                let pen = Pen::new(medium, &request);
-                if let Health::Sound = pen.health {
-                    put(io, outlet, Piece::FIRST, &Pen::opening(medium, &request))$($await)*?;
+                let Reply { io, turn: Turn { request, port: Port { sink, pending, .. } }, .. } = reply;
+                pending.begin_answer();
+                let encoder = StreamEncoder::new(medium, &request);
+                if let StreamState::Open = encoder.state {
+                    put(io, sink, Piece::FIRST, &StreamEncoder::opening(medium, &request))$($await)*?;
                 }
-                Ok(Self { io, request, outlet, debt, pen })
+                Ok(Self { io, request, sink, pending, encoder })
             }
 
             /// Adds a part, which may end anywhere, even inside a character.
             pub $($async)? fn write(&mut self, part: impl AsRef<[u8]>) -> Result<(), Error> {
-                if let Some((piece, health)) = self.pen.piece(part.as_ref()) {
-                    put(self.io, self.outlet, Piece::MIDDLE, &piece)$($await)*?;
-                    self.pen.health = health;
+                if let Some((piece, state)) = self.encoder.piece(part.as_ref()) {
+                    put(self.io, self.sink, Piece::MIDDLE, &piece)$($await)*?;
+                    self.encoder.state = state;
                 }
                 Ok(())
             }
@@ -69,7 +69,7 @@ macro_rules! stream {
             /// Adds all that `source` has, and finishes. If the source fails, so does the answer.
             pub $($async)? fn finish_from(mut self, mut source: impl Read) -> Result<(), Error> {
                 let mut part = [0; 96];
-                while let Health::Sound = self.pen.health {
+                while let StreamState::Open = self.encoder.state {
                     match source.read(&mut part)$($await)*.map_err(|error| error.kind()) {
                         Ok(0) => break,
                         Ok(count) => self.write(part.get(..count).unwrap_or_default())$($await)*?,
@@ -87,16 +87,16 @@ macro_rules! stream {
             }
 
             $($async)? fn end(self, failure: Option<&str>) -> Result<(), Error> {
-                match self.pen.ending(&self.request, failure) {
+                match self.encoder.ending(&self.request, failure) {
                     Ok(piece) => {
-                        put(self.io, self.outlet, Piece::LAST, &piece)$($await)*?;
-                        *self.debt = Debt::default();
-                        release(self.io, self.outlet)$($await)*
+                        put(self.io, self.sink, Piece::LAST, &piece)$($await)*?;
+                        *self.pending = PendingReply::default();
+                        release(self.io, self.sink)$($await)*
                     }
                     Err(error) => {
                         error.log();
                         let frame = Frame::new(&self.request, &error);
-                        transmit(self.io, self.outlet, frame, Some(self.debt))$($await)*
+                        transmit(self.io, self.sink, frame, Some(self.pending))$($await)*
                     }
                 }
             }

@@ -5,24 +5,24 @@ macro_rules! transmit {
         /// Encodes a piece. Only what does not fit in the output buffer is written.
         $($async)? fn put<Io: Write>(
             io: &mut Io,
-            outlet: &mut dyn Outlet,
+            sink: &mut dyn Sink,
             piece: Piece,
             body: &impl Encode,
         ) -> Result<(), Error> {
             let mut cursor = Cursor::default();
             loop {
-                match outlet.fill(&piece, body, &mut cursor) {
+                match sink.fill(&piece, body, &mut cursor) {
                     Filled::All => return Ok(()),
-                    Filled::Part => drain(io, outlet)$($await)*?,
+                    Filled::Part => drain(io, sink)$($await)*?,
                     Filled::Stalled => return Err(Error::OutputTooSmall),
                 }
             }
         }
 
         /// `write_all` would panic on a write of nothing, and lose its place when dropped.
-        $($async)? fn drain<Io: Write>(io: &mut Io, outlet: &mut dyn Outlet) -> Result<(), Error> {
+        $($async)? fn drain<Io: Write>(io: &mut Io, sink: &mut dyn Sink) -> Result<(), Error> {
             let mut sent = 0;
-            while let bytes @ [_, ..] = outlet.unsent(sent) {
+            while let bytes @ [_, ..] = sink.unsent(sent) {
                 match io.write(bytes)$($await)*.map_err(|error| error.kind()) {
                     Ok(0) => return Err(Error::Write(ErrorKind::WriteZero)),
                     Ok(count) => sent = count,
@@ -34,12 +34,12 @@ macro_rules! transmit {
         }
 
         /// Writes and flushes all that is buffered, unless it may wait for the next reply.
-        $($async)? fn release<Io: Write>(io: &mut Io, outlet: &mut dyn Outlet) -> Result<(), Error> {
-            let backlog = outlet.backlog();
+        $($async)? fn release<Io: Write>(io: &mut Io, sink: &mut dyn Sink) -> Result<(), Error> {
+            let backlog = sink.backlog();
             if backlog.unflushed && !backlog.hold {
-                drain(io, outlet)$($await)*?;
+                drain(io, sink)$($await)*?;
                 io.flush()$($await)*.map_err(|error| Error::Write(error.kind()))?;
-                outlet.backlog().unflushed = false;
+                sink.backlog().unflushed = false;
             }
             Ok(())
         }
@@ -48,21 +48,21 @@ macro_rules! transmit {
         $($async)? fn conclude<Io: Write>(io: &mut Io, turn: &mut Turn<'_>, builtin: &Builtin<'_>) -> Result<(), Error> {
             builtin.log();
             let frame = Frame::new(&turn.request, builtin);
-            transmit(io, turn.port.outlet, frame, Some(turn.port.debt))$($await)*
+            transmit(io, turn.port.sink, frame, Some(turn.port.pending))$($await)*
         }
 
         /// Sends a whole frame. If it `settles`, the client is owed nothing once it is buffered.
         $($async)? fn transmit<Io: Write>(
             io: &mut Io,
-            outlet: &mut dyn Outlet,
+            sink: &mut dyn Sink,
             frame: Frame<'_>,
-            settles: Option<&mut Debt>,
+            settles: Option<&mut PendingReply>,
         ) -> Result<(), Error> {
-            put(io, outlet, Piece::whole(frame.purpose), &frame)$($await)*?;
-            if let Some(debt) = settles {
-                *debt = Debt::default();
+            put(io, sink, Piece::whole(frame.purpose), &frame)$($await)*?;
+            if let Some(pending) = settles {
+                *pending = PendingReply::default();
             }
-            release(io, outlet)$($await)*
+            release(io, sink)$($await)*
         }
     };
 }

@@ -37,21 +37,21 @@ pub enum Capability {
 }
 
 /// A set of the capabilities below.
-pub(crate) type Abilities = u8;
+pub(crate) type CapabilitySet = u8;
 
-pub(crate) const FORM: Abilities = 1;
-pub(crate) const URL: Abilities = 2;
-pub(crate) const ROOTS: Abilities = 4;
-pub(crate) const SAMPLING: Abilities = 8;
-pub(crate) const SAMPLING_TOOLS: Abilities = 16;
-pub(crate) const SAMPLING_CONTEXT: Abilities = 32;
+pub(crate) const FORM: CapabilitySet = 1;
+pub(crate) const URL: CapabilitySet = 2;
+pub(crate) const ROOTS: CapabilitySet = 4;
+pub(crate) const SAMPLING: CapabilitySet = 8;
+pub(crate) const SAMPLING_TOOLS: CapabilitySet = 16;
+pub(crate) const SAMPLING_CONTEXT: CapabilitySet = 32;
 
 #[derive(Clone, Copy)]
 #[repr(align(4))] // One word is quicker to copy than its bytes.
 pub(crate) struct Client {
     pub(crate) revision: Revision,
     /// `None` while they are still in the request's `_meta`, where few handlers will need them.
-    pub(crate) abilities: Option<Abilities>,
+    pub(crate) abilities: Option<CapabilitySet>,
     #[cfg(feature = "deprecated-logging")]
     pub(crate) log_level: Option<crate::wire::LoggingLevel>,
 }
@@ -65,7 +65,7 @@ impl Default for Client {
 impl Client {
     pub(crate) const MODERN: Self = Self::new(Revision::V2026_07_28, None);
 
-    pub(crate) const fn new(revision: Revision, abilities: Option<Abilities>) -> Self {
+    pub(crate) const fn new(revision: Revision, abilities: Option<CapabilitySet>) -> Self {
         Self {
             revision,
             abilities,
@@ -76,7 +76,7 @@ impl Client {
 }
 
 /// Reads a `ClientCapabilities` object.
-pub(crate) fn abilities(declared: Value<'_>, revision: Revision) -> Abilities {
+pub(crate) fn abilities(declared: Value<'_>, revision: Revision) -> CapabilitySet {
     let mut found = 0;
     let if_has = |object: Value<'_>, name, ability| {
         if object.member(name).is_object() {

@@ -3,14 +3,14 @@
 //! The steps are small functions that share one [`Request`]. As one large function, with values
 //! passed around, they took twice the flash.
 
-use super::builtin::{ACCEPTED, Form};
-use super::client::Client;
-use super::methods;
-use super::peer::Tables;
-use super::request::{Head, Request, is_id};
-use super::transport::{Arrival, Gate};
-use super::turn::Routed;
 use crate::json::{self, ErrorKind, Value};
+use crate::rpc::refusal::{ACCEPTED, Form};
+use crate::server::client::Client;
+use crate::server::methods;
+use crate::server::request::{Head, Request, is_id};
+use crate::server::tables::Tables;
+use crate::server::turn::Routed;
+use crate::transport::{Gate, Incoming};
 use crate::tuning;
 use crate::wire::ErrorCode;
 use crate::wire::envelope::Member;
@@ -32,10 +32,10 @@ static NOT_A_REQUEST: Form = Form::bad_request("");
 static DUPLICATE: Form = Form::bad_request("duplicate member: ");
 static DUPLICATE_PARAM: Form = Form::bad_params("duplicate member: ");
 
-/// Describes `arrival` in `head`, and returns its text. Of one that is refused, that is its id.
+/// Describes `incoming` in `head`, and returns its text. Of one that is refused, that is its id.
 #[tuning::for_speed(inline(always))]
 pub(crate) fn read<'a>(
-    arrival: Arrival<'a>,
+    incoming: Incoming<'a>,
     head: &mut Head<'_>,
     tables: Option<&mut Tables<'_>>,
     action: &mut Routed<'a>,
@@ -43,10 +43,10 @@ pub(crate) fn read<'a>(
     head.client.set(Client::MODERN);
     head.entry.set(None);
     // Even what is refused unread is scanned, to find its id.
-    let scanned = head.envelope.scan(arrival.bytes);
+    let scanned = head.envelope.scan(incoming.bytes);
     head.id = head.envelope.span(Member::Id);
-    let bytes = &*arrival.bytes;
-    *action = Err(match (arrival.refusal, scanned) {
+    let bytes = &*incoming.bytes;
+    *action = Err(match (incoming.refusal, scanned) {
         (Some(refusal), _) => refusal,
         (None, Err(error)) => syntax_error(error.kind()).at(error.offset()),
         (None, Ok(())) => match json::search::text(bytes) {
@@ -69,7 +69,7 @@ fn syntax_error(kind: ErrorKind) -> &'static Form {
 
 /// Leaves out an id that cannot be sent back, and says whether one remains.
 #[tuning::for_speed(inline(always))]
-pub(crate) fn vet_id(text: &str, head: &mut Head<'_>) -> bool {
+pub(crate) fn validate_id(text: &str, head: &mut Head<'_>) -> bool {
     let is_valid = is_id(head.envelope.get(text, Member::Id));
     if !is_valid {
         head.envelope.spoil(Member::Id);
@@ -114,7 +114,7 @@ pub(crate) fn decide<'a>(
         return Err(NOT_A_REQUEST.about("`jsonrpc` must be \"2.0\""));
     }
     if !has_id {
-        heed(method, request, tables);
+        handle_notification(method, request, tables);
         return Err(ACCEPTED.plain());
     }
     if !has_valid_id {
@@ -125,7 +125,7 @@ pub(crate) fn decide<'a>(
 
 /// Acts on a notification.
 #[inline(always)]
-fn heed(method: &str, request: &Request<'_>, tables: Option<&mut Tables<'_>>) {
+fn handle_notification(method: &str, request: &Request<'_>, tables: Option<&mut Tables<'_>>) {
     if tables.is_none() && !cfg!(feature = "legacy") {
         return;
     }

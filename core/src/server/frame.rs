@@ -1,7 +1,7 @@
 //! The JSON-RPC wrapping of what the server sends.
 
-use super::request::Request;
 use crate::json::{Encode, Writer};
+use crate::server::request::Request;
 use crate::texts::inside;
 use crate::wire::ErrorCode;
 

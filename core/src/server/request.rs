@@ -1,9 +1,9 @@
 //! The request that a handler is answering.
 
-use super::catalog::{Server, Tool, Tools};
-use super::client::{self, Abilities, Capability, Client};
-use super::peer::Tables;
+use crate::catalog::{Server, Tool, Tools};
 use crate::json::{Value, search};
+use crate::server::client::{self, Capability, CapabilitySet, Client};
+use crate::server::tables::Tables;
 use crate::tuning;
 use crate::wire::Revision;
 use crate::wire::envelope::{Envelope, Member};
@@ -122,7 +122,7 @@ impl<'a> Request<'a> {
 
     /// Whether the client declared `capability`.
     pub fn client_can(&self, capability: Capability) -> bool {
-        self.abilities() & capability as Abilities != 0
+        self.abilities() & capability as CapabilitySet != 0
     }
 
     /// Who the application says is at the other end, or `""`. See [`Engine::set_principal`](crate::Engine::set_principal).
@@ -209,7 +209,7 @@ impl<'a> Request<'a> {
         !self.revision().knows(Revision::V2026_07_28)
     }
 
-    pub(crate) fn abilities(&self) -> Abilities {
+    pub(crate) fn abilities(&self) -> CapabilitySet {
         let declared = || client::abilities(self.member(Member::Capabilities), self.revision());
         self.head.client.get().abilities.unwrap_or_else(declared)
     }

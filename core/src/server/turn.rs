@@ -1,10 +1,10 @@
 //! One step of the engine: what to do, about which request, and the means to answer it.
 
-use super::builtin::{Builtin, Form};
-use super::calls::{Ledger, Ticket};
-use super::output::Outlet;
-use super::request::Request;
 use crate::lifecycle::Deprecation;
+use crate::rpc::refusal::{Builtin, Form};
+use crate::server::request::Request;
+use crate::server::tables::calls::{Ledger, Ticket};
+use crate::transport::output::Sink;
 
 pub(crate) static FORGOTTEN: Form = Form::internal("no handler finished a reply");
 static CANNOT_DEFER: Form = Form::internal("the server has no table for deferred calls");
@@ -32,56 +32,56 @@ pub(crate) enum Action {
 pub(crate) type Routed<'a> = Result<Action, Builtin<'a>>;
 
 pub(crate) struct Port<'a> {
-    pub(crate) outlet: &'a mut dyn Outlet,
-    pub(crate) debt: &'a mut Debt,
-    pub(crate) desk: Desk<'a>,
+    pub(crate) sink: &'a mut dyn Sink,
+    pub(crate) pending: &'a mut PendingReply,
+    pub(crate) scratch: Scratch<'a>,
     pub(crate) calls: Option<&'a mut (dyn Ledger + 'a)>,
 }
 
 impl<'a> Port<'a> {
     /// A port for frames that need no preparing.
-    pub(crate) fn bare(outlet: &'a mut dyn Outlet, debt: &'a mut Debt) -> Self {
+    pub(crate) fn bare(sink: &'a mut dyn Sink, pending: &'a mut PendingReply) -> Self {
         Self {
-            outlet,
-            debt,
-            desk: Desk::default(),
+            sink,
+            pending,
+            scratch: Scratch::default(),
             calls: None,
         }
     }
 
     pub(crate) fn defer(self, request: &Request<'_>) -> Option<Ticket> {
-        if let Standing::Deferred(ticket) = self.debt.standing {
+        if let ReplyState::Deferred(ticket) = self.pending.standing {
             return Some(ticket);
         }
         let ticket = self.calls.map_or(Err(&CANNOT_DEFER), |calls| {
-            calls.defer(request, self.debt.progress)
+            calls.defer(request, self.pending.progress)
         });
-        *self.debt = ticket.map_or_else(Debt::owing, |_| Debt::default());
+        *self.pending = ticket.map_or_else(PendingReply::owing, |_| PendingReply::default());
         ticket.ok()
     }
 }
 
 /// Where an answer is prepared before its first byte goes out.
 #[derive(Default)]
-pub struct Desk<'a> {
-    pub(crate) scratch: &'a mut [u8],
+pub struct Scratch<'a> {
+    pub(crate) buffer: &'a mut [u8],
     #[cfg(feature = "legacy")]
-    pub(crate) parking: Option<super::parking::Bay<'a>>,
+    pub(crate) parking: Option<crate::server::tables::parking::Bay<'a>>,
 }
 
 /// What the client is still to get.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Debt {
-    pub(crate) standing: Standing,
+pub(crate) struct PendingReply {
+    pub(crate) standing: ReplyState,
     /// The progress that was last reported.
     pub(crate) progress: Option<u32>,
 }
 
 #[derive(Clone, Copy, Default)]
-pub(crate) enum Standing {
+pub(crate) enum ReplyState {
     #[default]
     Settled,
-    /// This frame goes out on the next turn, unless another has settled the debt by then.
+    /// This frame goes out on the next turn, unless another has settled the pending by then.
     Owed(&'static Form),
     /// The application holds a ticket.
     Deferred(Ticket),
@@ -89,21 +89,21 @@ pub(crate) enum Standing {
     Cancelled(Ticket),
 }
 
-impl Debt {
+impl PendingReply {
     pub(crate) fn owing(form: &'static Form) -> Self {
         Self {
-            standing: Standing::Owed(form),
+            standing: ReplyState::Owed(form),
             progress: None,
         }
     }
 
     /// From here on even a deferred call gets an error if its answer is not finished.
     pub(crate) fn begin_answer(&mut self) {
-        self.standing = Standing::Owed(&FORGOTTEN);
+        self.standing = ReplyState::Owed(&FORGOTTEN);
     }
 
     pub(crate) fn owed(&self) -> Option<&'static Form> {
-        if let Standing::Owed(form) = self.standing {
+        if let ReplyState::Owed(form) = self.standing {
             Some(form)
         } else {
             None
@@ -111,10 +111,10 @@ impl Debt {
     }
 }
 
-impl<'a> Desk<'a> {
+impl<'a> Scratch<'a> {
     pub(crate) fn with_scratch(scratch: &'a mut [u8]) -> Self {
         Self {
-            scratch,
+            buffer: scratch,
             #[cfg(feature = "legacy")]
             parking: None,
         }

@@ -3,11 +3,11 @@
 use super::note_use;
 use crate::json::{self, Value, Writer};
 use crate::lifecycle::LOGGING;
-use crate::server::answer::structured::serialize;
-use crate::server::answer::text::Words;
-use crate::server::builtin::Builtin;
+use crate::rpc::refusal::Builtin;
 use crate::server::frame::{Members, Purpose, members};
 use crate::server::methods::WRONG_TYPE;
+use crate::server::reply::structured::serialize;
+use crate::server::reply::text::PreparedText;
 use crate::wire::LoggingLevel;
 use crate::{Notice, Request, Server, Structured, Text};
 use serde::Serialize;
@@ -127,7 +127,7 @@ pub(crate) fn level(name: Value<'_>) -> Result<LoggingLevel, Builtin<'static>> {
 #[cfg(feature = "legacy")]
 pub(crate) fn set_level<'a>(
     request: &Request<'a>,
-    _: &mut crate::server::peer::Tables<'_>,
+    _: &mut crate::server::tables::Tables<'_>,
 ) -> crate::server::turn::Routed<'a> {
     note_use(request, &LOGGING);
     let level = level(request.params().get("level").unwrap_or(Value::NULL))?;
@@ -139,5 +139,5 @@ pub(crate) fn set_level<'a>(
             ..client
         })
     });
-    Err(crate::server::builtin::EMPTY_RESULT.plain())
+    Err(crate::rpc::refusal::EMPTY_RESULT.plain())
 }

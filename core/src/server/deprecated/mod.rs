@@ -9,9 +9,9 @@ mod roots;
 #[cfg(feature = "deprecated-sampling")]
 mod sampling;
 
-use super::builtin::Form;
-use super::frame::Purpose;
 use crate::lifecycle::{Deprecation, LOGGING, ROOTS, SAMPLING};
+use crate::rpc::refusal::Form;
+use crate::server::frame::Purpose;
 use crate::texts::inside;
 use crate::wire::ErrorCode;
 
@@ -80,7 +80,7 @@ pub(crate) fn refusal(method: &str) -> Option<&'static Form> {
     feature = "deprecated-roots",
     feature = "deprecated-sampling"
 ))]
-pub(crate) fn note_use(request: &super::request::Request<'_>, feature: &Deprecation) {
+pub(crate) fn note_use(request: &crate::server::request::Request<'_>, feature: &Deprecation) {
     let rows = crate::lifecycle::COMPILED_IN.iter();
     if let Some(index) = rows
         .map(Deprecation::feature)

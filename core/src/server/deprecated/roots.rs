@@ -3,12 +3,12 @@
 use super::note_use;
 use crate::lifecycle::ROOTS;
 use crate::server::client;
-use crate::server::input::elicited::INVALID;
-use crate::server::input::question::{Subject, Topic};
+use crate::server::reply::input::elicited::INVALID;
+use crate::server::reply::input::question::{QuestionKind, Subject};
 use crate::wire::ListRootsResult;
 use crate::{Question, Request};
 
-static TOPIC: Topic = Topic {
+static KIND: QuestionKind = QuestionKind {
     method: "roots/list",
     write: |_, _, _, w| w.raw("{}"),
     check: |question, request, response| {
@@ -30,7 +30,7 @@ impl<'a> Question<'a> {
         Self {
             key,
             needs: client::ROOTS,
-            topic: &TOPIC,
+            kind: &KIND,
             message: "",
             subject: Subject::Text(""),
         }

@@ -3,10 +3,10 @@
 use super::note_use;
 use crate::json::Encode;
 use crate::lifecycle::SAMPLING;
-use crate::server::builtin::Form;
+use crate::rpc::refusal::Form;
 use crate::server::client::{self, SAMPLING_CONTEXT, SAMPLING_TOOLS};
-use crate::server::input::elicited::INVALID;
-use crate::server::input::question::{Subject, Topic};
+use crate::server::reply::input::elicited::INVALID;
+use crate::server::reply::input::question::{QuestionKind, Subject};
 use crate::wire::{
     CreateMessageRequestParams, CreateMessageResult, IncludeContext, Revision, SamplingContent,
     SamplingMessage, SamplingMessageContentBlock as Block,
@@ -24,7 +24,7 @@ fn since(message: SamplingMessage<'_>) -> Revision {
     }
 }
 
-static TOPIC: Topic = Topic {
+static KIND: QuestionKind = QuestionKind {
     method: "sampling/createMessage",
     write: |question, _, _, w| {
         if let Subject::Params(params) = question.subject {
@@ -64,7 +64,7 @@ impl<'a> Question<'a> {
         Self {
             key,
             needs,
-            topic: &TOPIC,
+            kind: &KIND,
             message: "",
             subject: Subject::Params(params),
         }

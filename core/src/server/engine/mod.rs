@@ -2,18 +2,18 @@
 
 mod step;
 
-use super::calls::{Calls, Ledger};
-use super::lines::{LineEnds, Lines};
-use super::output::Output;
-#[cfg(feature = "legacy")]
-use super::parking::{Lot, Parking};
-use super::peer::Peer;
-use super::request::Head;
-use super::subscriptions::{Registry, Subscriptions};
-use super::transport::Transport;
-use super::turn::Debt;
 use crate::json::search;
 use crate::lifecycle::COMPILED_IN;
+use crate::server::request::Head;
+use crate::server::tables::Peer;
+use crate::server::tables::calls::{Calls, Ledger};
+#[cfg(feature = "legacy")]
+use crate::server::tables::parking::{Lot, Parking};
+use crate::server::tables::subscriptions::{Registry, Subscriptions};
+use crate::server::turn::PendingReply;
+use crate::transport::Transport;
+use crate::transport::lines::{LineEnds, Lines};
+use crate::transport::output::Output;
 use crate::tuning;
 use core::task::Waker;
 use embedded_io::ErrorKind;
@@ -44,7 +44,7 @@ pub struct Engine<'b, T: Transport<'b> = Lines<'b>> {
     read_errors: u8,
     input: T,
     output: Output<'b, T::Framing>,
-    debt: Debt,
+    pending: PendingReply,
     scratch: &'b mut [u8],
     /// A pointer, so that an engine without tables links nothing that tends them.
     step: step::Step<'b, T>,
@@ -100,7 +100,7 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
             output: Output::new(output, framing),
             scratch,
             head: Head::default(),
-            debt: Debt::default(),
+            pending: PendingReply::default(),
             peer: Peer::default(),
             batches: false,
             step: Self::step_without_tables,
@@ -152,7 +152,7 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
     pub fn reset(&mut self) {
         self.input.reset();
         self.output.reset();
-        self.debt = Debt::default();
+        self.pending = PendingReply::default();
         self.peer.forget();
         self.head.forget_client(None);
     }
@@ -201,7 +201,7 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
     /// Whether the frame buffer is in use.
     #[tuning::for_size(inline(never))]
     pub(crate) fn holds_input(&self) -> bool {
-        self.debt.owed().is_some() || self.input.is_ready(&self.output.framing)
+        self.pending.owed().is_some() || self.input.is_ready(&self.output.framing)
     }
 
     /// Whether the input has ended. There may still be frames to serve.
@@ -225,7 +225,10 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
     }
 
     /// Takes the outcome of a read into [`space`](Self::space).
-    pub(crate) fn read(&mut self, outcome: Result<usize, ErrorKind>) -> Result<(), super::Error> {
+    pub(crate) fn read(
+        &mut self,
+        outcome: Result<usize, ErrorKind>,
+    ) -> Result<(), crate::server::Error> {
         match outcome {
             Ok(0) => self.input.end(),
             Ok(count) => {
@@ -241,10 +244,10 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
                 self.input.lost();
                 self.read_errors = (self.read_errors + 1) % MAX_READ_ERRORS;
                 if self.read_errors == 0 {
-                    return Err(super::Error::Read(kind));
+                    return Err(crate::server::Error::Read(kind));
                 }
             }
-            Err(kind) => return Err(super::Error::Read(kind)),
+            Err(kind) => return Err(crate::server::Error::Read(kind)),
         }
         Ok(())
     }
@@ -268,6 +271,6 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
 
     /// Whether there is a frame to send that needs nothing from the application.
     pub(crate) fn has_duty(&self) -> bool {
-        self.debt.owed().is_some() || self.peer.has_duty()
+        self.pending.owed().is_some() || self.peer.has_duty()
     }
 }

@@ -1,18 +1,18 @@
 //! Chooses what the engine does next.
 
 use super::Engine;
+use crate::catalog::Server;
 use crate::json::Value;
 use crate::lifecycle::COMPILED_IN;
-use crate::server::builtin::{Builtin, FLUSH};
-use crate::server::calls::Ticket;
-use crate::server::catalog::Server;
+use crate::rpc::refusal::{Builtin, FLUSH};
 use crate::server::client::Client;
 use crate::server::dispatch;
 use crate::server::frame::Members;
-use crate::server::peer::Tables;
 use crate::server::request::{Head, Request};
-use crate::server::transport::{Arrival, Intake, Transport};
-use crate::server::turn::{Action, Debt, Desk, FORGOTTEN, Port, Routed, Turn};
+use crate::server::tables::Tables;
+use crate::server::tables::calls::Ticket;
+use crate::server::turn::{Action, FORGOTTEN, PendingReply, Port, Routed, Scratch, Turn};
+use crate::transport::{Incoming, Receiver, Transport};
 
 /// What to do comes back through the last parameter, so that the turn is built in its place.
 pub(super) type Step<'b, T> =
@@ -39,20 +39,20 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
             return self.idle(server);
         }
         let mut gate = None;
-        let text = if let Some(form) = self.debt.owed() {
+        let text = if let Some(form) = self.pending.owed() {
             *action = Err(form.plain());
             self.head.only_id_of(self.input.taken())
         } else {
-            let arrival = take(
+            let incoming = take(
                 &mut self.input,
                 &mut self.output.framing,
                 &mut self.head,
                 None,
             );
-            gate = arrival.gate.filter(|_| T::HAS_GATE);
-            dispatch::read(arrival, &mut self.head, None, action)
+            gate = incoming.gate.filter(|_| T::HAS_GATE);
+            dispatch::read(incoming, &mut self.head, None, action)
         };
-        let has_id = dispatch::vet_id(text, &mut self.head);
+        let has_id = dispatch::validate_id(text, &mut self.head);
         let request = Request {
             text,
             head: &self.head,
@@ -61,12 +61,12 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
         if action.is_ok() {
             *action = dispatch::decide(&request, has_id, gate.as_ref(), None);
         }
-        self.debt = debt(has_id, action);
+        self.pending = pending(has_id, action);
         Turn {
             request,
             port: Port {
-                desk: Desk::with_scratch(self.scratch),
-                ..Port::bare(&mut self.output, &mut self.debt)
+                scratch: Scratch::with_scratch(self.scratch),
+                ..Port::bare(&mut self.output, &mut self.pending)
             },
         }
     }
@@ -98,8 +98,8 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
         self.has_collected = false;
 
         let (mut tables, replay) = self.peer.open();
-        let arrival = match replay {
-            Some(bytes) => Arrival::frame(bytes),
+        let incoming = match replay {
+            Some(bytes) => Incoming::frame(bytes),
             None => take(
                 &mut self.input,
                 &mut self.output.framing,
@@ -107,10 +107,10 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
                 Some(&mut tables),
             ),
         };
-        self.output.backlog.hold = self.batches & arrival.more;
-        let gate = arrival.gate.filter(|_| T::HAS_GATE);
-        let text = dispatch::read(arrival, &mut self.head, Some(&mut tables), action);
-        let has_id = dispatch::vet_id(text, &mut self.head);
+        self.output.backlog.hold = self.batches & incoming.more;
+        let gate = incoming.gate.filter(|_| T::HAS_GATE);
+        let text = dispatch::read(incoming, &mut self.head, Some(&mut tables), action);
+        let has_id = dispatch::validate_id(text, &mut self.head);
         let request = Request {
             text,
             head: &self.head,
@@ -119,14 +119,14 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
         if action.is_ok() {
             *action = dispatch::decide(&request, has_id, gate.as_ref(), Some(&mut tables));
         }
-        self.debt = debt(has_id, action);
-        let (desk, calls) = tables.into_desk(self.scratch);
+        self.pending = pending(has_id, action);
+        let (scratch, calls) = tables.into_desk(self.scratch);
         Turn {
             request,
             port: Port {
-                desk,
+                scratch,
                 calls,
-                ..Port::bare(&mut self.output, &mut self.debt)
+                ..Port::bare(&mut self.output, &mut self.pending)
             },
         }
     }
@@ -152,7 +152,7 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
                 head: &self.head,
                 server,
             },
-            port: Port::bare(&mut self.output, &mut self.debt),
+            port: Port::bare(&mut self.output, &mut self.pending),
         }
     }
 
@@ -160,13 +160,13 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
     pub(crate) fn duty<'a>(&'a mut self, server: &'a Server<'a>) -> (Builtin<'a>, Turn<'a>) {
         self.output.backlog.hold = false;
         self.head.client.set(Client::MODERN);
-        let (id, builtin, debt) = if let Some(form) = self.debt.owed() {
+        let (id, builtin, pending) = if let Some(form) = self.pending.owed() {
             let id = self.peer.abandon(self.input.taken(), self.head.id.clone());
-            (id, form.plain(), &mut self.debt)
+            (id, form.plain(), &mut self.pending)
         } else {
             self.peer
                 .duty()
-                .unwrap_or((Value::NULL, FLUSH.plain(), &mut self.debt))
+                .unwrap_or((Value::NULL, FLUSH.plain(), &mut self.pending))
         };
         self.head.only_id(id.source().len());
         let request = Request {
@@ -174,7 +174,7 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
             head: &self.head,
             server,
         };
-        let port = Port::bare(&mut self.output, debt);
+        let port = Port::bare(&mut self.output, pending);
         (builtin, Turn { request, port })
     }
 
@@ -188,8 +188,8 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
         server: &'a Server<'a>,
     ) -> (Request<'a>, bool) {
         let mut action = Ok(Action::Call);
-        let text = dispatch::read(Arrival::frame(bytes), &mut self.head, None, &mut action);
-        let has_id = dispatch::vet_id(text, &mut self.head);
+        let text = dispatch::read(Incoming::frame(bytes), &mut self.head, None, &mut action);
+        let has_id = dispatch::validate_id(text, &mut self.head);
         let request = Request {
             text,
             head: &self.head,
@@ -207,7 +207,7 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
         ticket: Ticket,
     ) -> Option<Turn<'a>> {
         let calls = self.peer.calls.as_mut()?;
-        let (text, debt) = calls.resume(ticket, &mut self.head, server)?;
+        let (text, pending) = calls.resume(ticket, &mut self.head, server)?;
         self.output.backlog.hold = false;
         Some(Turn {
             request: Request {
@@ -216,8 +216,8 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
                 server,
             },
             port: Port {
-                desk: Desk::with_scratch(self.scratch),
-                ..Port::bare(&mut self.output, debt)
+                scratch: Scratch::with_scratch(self.scratch),
+                ..Port::bare(&mut self.output, pending)
             },
         })
     }
@@ -225,31 +225,31 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
 
 /// Takes what the transport has, if anything.
 #[inline(always)]
-fn take<'a, 'b, T: Intake<'b>>(
+fn take<'a, 'b, T: Receiver<'b>>(
     input: &'a mut T,
     framing: &mut T::Framing,
     head: &mut Head<'b>,
     tables: Option<&mut Tables<'_>>,
-) -> Arrival<'a> {
+) -> Incoming<'a> {
     if !input.is_ready(framing) {
-        return Arrival::nothing();
+        return Incoming::nothing();
     }
     if let Some(principal) = input.principal() {
         head.principal = principal;
     }
-    let arrival = input.take(framing);
-    if arrival.hangup {
+    let incoming = input.take(framing);
+    if incoming.hangup {
         head.forget_client(tables);
     }
-    arrival
+    incoming
 }
 
 /// A request is owed an error until its reply has been written.
 #[inline(always)]
-fn debt(has_id: bool, action: &Routed<'_>) -> Debt {
+fn pending(has_id: bool, action: &Routed<'_>) -> PendingReply {
     match action {
-        _ if !has_id => Debt::default(),
-        Err(builtin) if !builtin.purpose().is_frame() => Debt::default(),
-        _ => Debt::owing(&FORGOTTEN),
+        _ if !has_id => PendingReply::default(),
+        Err(builtin) if !builtin.purpose().is_frame() => PendingReply::default(),
+        _ => PendingReply::owing(&FORGOTTEN),
     }
 }

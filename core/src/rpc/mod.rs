@@ -1,0 +1,3 @@
+//! JSON-RPC as MCP uses it.
+
+pub(crate) mod refusal;

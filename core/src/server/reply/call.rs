@@ -1,0 +1,85 @@
+//! The results of tools, other than structured ones.
+
+use super::text::{PreparedText, Text};
+use super::{Answer, Content, one_or_several};
+use crate::json::Writer;
+use crate::rpc::refusal::Builtin;
+use crate::server::frame::{Members, Purpose, members};
+use crate::server::kind::Call;
+use crate::server::request::Request;
+use crate::server::turn::Scratch;
+use crate::tuning;
+
+pub(crate) const OPEN_TEXT: &str = r#""content":[{"type":"text","text":""#;
+
+#[inline(always)]
+pub(crate) fn write_text_result(
+    w: &mut Writer<'_>,
+    text: impl FnOnce(&mut Writer<'_>),
+    is_error: bool,
+) {
+    w.raw(OPEN_TEXT);
+    text(w);
+    close_text(w, is_error);
+}
+
+#[tuning::for_size(inline(never))]
+fn close_text(w: &mut Writer<'_>, is_error: bool) {
+    const ENDING: &[u8] = br#""}],"isError":true"#;
+    w.bytes(ENDING.split_at(if is_error { ENDING.len() } else { 3 }).0);
+}
+
+pub(super) fn text_result(
+    words: impl PreparedText,
+    is_error: bool,
+) -> TextResult<impl PreparedText> {
+    TextResult { words, is_error }
+}
+
+pub(super) struct TextResult<W> {
+    words: W,
+    is_error: bool,
+}
+
+impl<W: PreparedText> Members for TextResult<W> {
+    fn purpose(&self) -> Purpose {
+        Purpose::Result
+    }
+
+    fn write(&self, _: &Request<'_>, w: &mut Writer<'_>) {
+        write_text_result(w, |w| self.words.write(w), self.is_error);
+    }
+}
+
+/// Refuses a success without structure from a tool that promised some.
+#[inline(always)]
+pub(super) fn allow_unstructured(request: &Request<'_>) -> Result<(), Builtin<'static>> {
+    request
+        .unstructured()
+        .map_or(Ok(()), |form| Err(form.plain()))
+}
+
+impl<T: Text> Answer<Call> for T {
+    fn prepare<'s>(
+        &'s self,
+        request: &Request<'s>,
+        scratch: Scratch<'s>,
+    ) -> Result<impl Members, Builtin<'s>> {
+        allow_unstructured(request)?;
+        Ok(text_result(self.words(scratch.buffer)?, false))
+    }
+}
+
+one_or_several!(Content<'_>, Call, blocks);
+
+fn blocks<'s>(
+    blocks: &'s [Content<'s>],
+    request: &Request<'s>,
+) -> Result<impl Members + use<'s>, Builtin<'s>> {
+    allow_unstructured(request)?;
+    Ok(members(Purpose::Result, |request, w| {
+        w.raw(r#""content":["#);
+        w.each(blocks, |w, block| block.write(w, request.revision()));
+        w.raw("]");
+    }))
+}

@@ -1,0 +1,85 @@
+//! Why a request is refused before its body is looked at.
+
+use super::mirror::MALFORMED;
+use super::response::BAD_REQUEST;
+use crate::rpc::refusal::{Builtin, Form};
+
+/// What a request may send besides its body and its `Mcp-` headers.
+pub(super) const MAX_OVERHEAD: usize = 16 * 1024;
+
+/// A request with several faults is told of the first, so a stranger learns nothing of the rest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Fault {
+    // After these there is no telling where the next request begins.
+    RequestLine,
+    Header,
+    McpHeader,
+    Length,
+    Coding,
+    Chunk,
+    CutShort,
+    LineTooLong,
+    HeadTooLong,
+
+    HostCount,
+    Host,
+    Origin,
+    Token,
+    Path,
+    Method,
+    NoLength,
+    MediaType,
+    Accept,
+    BodyTooLong,
+}
+
+static REFUSED: Form = Form::bad_request("");
+static LINE_TOO_LONG: Form =
+    Form::bad_request("a line and the Mcp- headers are too long: the limit in bytes is ");
+static HEAD_TOO_LONG: Form = Form::bad_request("the headers are too long: the limit in bytes is ");
+static BODY_TOO_LONG: Form =
+    Form::bad_request("the body and the Mcp- headers are too long: the limit in bytes is ");
+static ELSEWHERE: Form = Form::bad_request("no such path: POST to ");
+
+const FORBIDDEN: &str = "403 Forbidden";
+const HEAD_TOO_LARGE: &str = "431 Request Header Fields Too Large";
+
+impl Fault {
+    /// The status with any header that it calls for, and the error in the body.
+    pub(super) fn refusal(self, limit: usize, path: &str) -> (&'static str, Builtin<'_>) {
+        let (status, cause) = match self {
+            Self::McpHeader => return (BAD_REQUEST, MALFORMED.about("*")),
+            Self::LineTooLong => return (HEAD_TOO_LARGE, LINE_TOO_LONG.at(limit)),
+            Self::HeadTooLong => return (HEAD_TOO_LARGE, HEAD_TOO_LONG.at(MAX_OVERHEAD)),
+            Self::BodyTooLong => return ("413 Content Too Large", BODY_TOO_LONG.at(limit)),
+            Self::Path => return ("404 Not Found", ELSEWHERE.about(path)),
+            Self::RequestLine => (BAD_REQUEST, "expected a plain HTTP/1.1 request"),
+            Self::Header => (BAD_REQUEST, "a header is malformed"),
+            Self::Length => (BAD_REQUEST, "the body's length is invalid or ambiguous"),
+            Self::Coding => ("501 Not Implemented", "Transfer-Encoding must be chunked"),
+            Self::Chunk => (BAD_REQUEST, "a chunk is malformed"),
+            Self::CutShort => (BAD_REQUEST, "the request is cut short"),
+            Self::HostCount => (BAD_REQUEST, "expected one Host header"),
+            Self::Host => (FORBIDDEN, "this Host is not on the server's list"),
+            Self::Origin => (FORBIDDEN, "this Origin is not on the server's list"),
+            Self::Token => (
+                "401 Unauthorized\r\nWWW-Authenticate: Bearer",
+                "the bearer token is missing or wrong",
+            ),
+            Self::Method => (
+                "405 Method Not Allowed\r\nAllow: POST",
+                "use POST: there are no sessions, and the deprecated HTTP+SSE transport is not served",
+            ),
+            Self::NoLength => ("411 Length Required", "Content-Length is missing"),
+            Self::MediaType => (
+                "415 Unsupported Media Type",
+                "the body must be uncompressed application/json",
+            ),
+            Self::Accept => (
+                "406 Not Acceptable",
+                "Accept must list application/json and text/event-stream",
+            ),
+        };
+        (status, REFUSED.about(cause))
+    }
+}

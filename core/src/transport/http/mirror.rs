@@ -1,0 +1,285 @@
+//! Checks the headers that repeat parts of a request's body (SEP-2243).
+
+use super::{after, is, split};
+use crate::Server;
+use crate::json::{Encode, Kind, Number, Value, Writer, search};
+use crate::rpc::refusal::{Builtin, Form};
+use crate::server::frame::{Members, Purpose};
+use crate::server::methods::{MODERN, UNSUPPORTED_VERSION, WRONG_TYPE};
+use crate::transport::Admission;
+use crate::wire::{ErrorCode, Revision};
+use base64ct::{Base64, Encoding};
+use core::fmt;
+
+const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
+const VERSION: &str = "Protocol-Version";
+
+const fn mismatch(text: &'static str) -> Form {
+    Form::error(ErrorCode::HEADER_MISMATCH, text)
+}
+
+pub(super) static MALFORMED: Form = mismatch("a header is repeated or not ASCII: Mcp-");
+
+/// A family of headers: how their names begin, and what is said of one that is wrong.
+struct Family {
+    prefix: &'static str,
+    missing: Form,
+    malformed: &'static Form,
+    different: Form,
+}
+
+static STANDARD: Family = Family {
+    prefix: "Mcp-",
+    missing: mismatch("a header is missing: Mcp-"),
+    malformed: &MALFORMED,
+    different: mismatch("a header does not match the body: Mcp-"),
+};
+static PARAMS: Family = Family {
+    prefix: "Mcp-Param-",
+    missing: mismatch("a header is missing: Mcp-Param-"),
+    malformed: &mismatch("a header is repeated or not ASCII: Mcp-Param-"),
+    different: mismatch("a header does not match the body: Mcp-Param-"),
+};
+
+/// Calls its argument with the name and the value of each header.
+type Headers<'f, 'a> = dyn Fn(&mut dyn FnMut(&[u8], &'a [u8])) + 'f;
+
+/// The parts of a body that headers repeat. An absent one is `null`.
+pub(super) struct Mirrored<'a> {
+    pub(super) version: Option<Value<'a>>,
+    pub(super) method: Value<'a>,
+    pub(super) name: Value<'a>,
+    pub(super) uri: Value<'a>,
+    pub(super) arguments: Value<'a>,
+}
+
+pub(super) fn check<'a>(
+    headers: &Headers<'_, 'a>,
+    body: &Mirrored<'a>,
+    server: &Server<'a>,
+) -> Admission<'a> {
+    let method = body.method.as_str().unwrap_or_default();
+    let named = STANDARD
+        .find(headers, VERSION)
+        .map_err(|form| form.about(VERSION))?;
+    let legacy = match (named, body.version) {
+        (Some(named), Some(version)) if version.as_str() != Some(named) => {
+            return Err(STANDARD.different.about(VERSION));
+        }
+        (Some(MODERN), Some(_)) => None,
+        (Some(MODERN), None) => return Err(WRONG_TYPE.about(VERSION_KEY)),
+        (Some(named), version) => {
+            let served = cfg!(feature = "legacy") && version.is_none();
+            let revision = Revision::from_name(named).filter(|_| served);
+            Some(revision.ok_or(UNSUPPORTED_VERSION.about(named))?)
+        }
+        // The header came with the revision after this one.
+        (None, None) if cfg!(feature = "legacy") => Some(Revision::V2025_03_26),
+        // The engine's refusal names the revision that is spoken.
+        (None, None) if method == "initialize" => return Ok(None),
+        (None, _) => return Err(STANDARD.missing.about(VERSION)),
+    };
+    // A legacy client need send none of these, but a proxy may have trusted those that it does.
+    let compare = |family: &'static Family, name: &str, value: Value<'_>, may_encode| {
+        let is_plain = !matches!(value.kind(), Kind::Null | Kind::Array | Kind::Object);
+        match family.find(headers, name)? {
+            None if is_plain && legacy.is_none() => Err(&family.missing),
+            Some(header) if !is_plain || !says(header, value, may_encode) => Err(&family.different),
+            _ => Ok(()),
+        }
+    };
+    compare(&STANDARD, "Method", body.method, false).map_err(|form| form.about("Method"))?;
+    let subject = match method {
+        "tools/call" | "prompts/get" => body.name,
+        "resources/read" => body.uri,
+        _ => return Ok(legacy),
+    };
+    compare(&STANDARD, "Name", subject, true).map_err(|form| form.about("Name"))?;
+    let mut outcome = Ok(legacy);
+    let mut tools = server.tools.iter();
+    if method == "tools/call"
+        && let Some(tool) = tools.find(|tool| subject.as_str() == Some(tool.name()))
+    {
+        tool.input
+            .visit_headers(body.arguments, &mut |name, spelling, argument| {
+                if let (Ok(_), Err(form)) = (outcome, compare(&PARAMS, name, argument, true)) {
+                    outcome = Err(form.about(spelling));
+                }
+            });
+    }
+    outcome
+}
+
+impl Family {
+    fn find<'a>(
+        &self,
+        headers: &Headers<'_, 'a>,
+        wanted: &str,
+    ) -> Result<Option<&'a str>, &'static Form> {
+        let mut found = Ok(None);
+        headers(&mut |name, value| {
+            if after(name, self.prefix).is_some_and(|name| is(name, wanted)) {
+                let value = value.trim_ascii();
+                let is_ascii = value.iter().all(|byte| matches!(byte, b'\t' | b' '..=b'~'));
+                found = match (found, search::text(value)) {
+                    (Ok(None), Some(value)) if is_ascii => Ok(Some(value)),
+                    _ => Err(self.malformed),
+                };
+            }
+        });
+        found
+    }
+}
+
+/// Whether `header` stands for a string, a number or a boolean.
+fn says(header: &str, value: Value<'_>, may_encode: bool) -> bool {
+    let text = value.as_str().unwrap_or(value.source());
+    let encoded = header
+        .strip_prefix("=?base64?")
+        .and_then(|rest| rest.strip_suffix("?="));
+    match encoded {
+        Some(encoded) if may_encode => is_base64_of(encoded.as_bytes(), text.as_bytes()),
+        _ if header == text => true,
+        _ => {
+            let number = value.as_number().and_then(Number::to_i64);
+            number.is_some() && number == integer(header)
+        }
+    }
+}
+
+/// Valid Base64 has one spelling, so comparing in that form needs no room to decode in.
+fn is_base64_of(mut encoded: &[u8], mut plain: &[u8]) -> bool {
+    while let Some((group, rest)) = encoded.split_first_chunk::<4>() {
+        let (mut bytes, mut expected) = ([0; 3], [0; 4]);
+        let count = search::copy(&mut bytes, plain);
+        // Whole groups spare small processors a division.
+        _ = Base64::encode(&bytes, &mut expected);
+        expected
+            .iter_mut()
+            .skip(count + 1)
+            .for_each(|slot| *slot = b'=');
+        if count == 0 || *group != expected {
+            return false;
+        }
+        (encoded, plain) = (rest, plain.get(count..).unwrap_or_default());
+    }
+    encoded.is_empty() && plain.is_empty()
+}
+
+/// The value of a whole number in decimal, such as `-7` or `42.0`.
+fn integer(text: &str) -> Option<i64> {
+    let unsigned = text.strip_prefix('-').unwrap_or(text);
+    let (whole, fraction) = split(unsigned.as_bytes(), b'.');
+    let is_decimal = !whole.is_empty() && whole.iter().chain(fraction).all(u8::is_ascii_digit);
+    Value::scanned(text)
+        .as_number()
+        .filter(|_| is_decimal)?
+        .to_i64()
+}
+
+/// Checks `MCP-Protocol-Version`, `Mcp-Method`, `Mcp-Name` and `Mcp-Param-*` against the `request`
+/// in a body, for an HTTP server of your own. [`Engine::http`](crate::Engine::http) does so itself.
+///
+/// `headers` are names and values, as received. A notification always passes. `Host`, `Origin` and
+/// credentials are left to that server.
+///
+/// ```
+/// use picomcp::{Server, http, json};
+///
+/// static SERVER: Server = Server::new("door", "1.0.0");
+///
+/// let mut body = *br#"{"jsonrpc": "2.0", "id": 7, "method": "tools/list",
+///     "params": {"_meta": {"io.modelcontextprotocol/protocolVersion": "2026-07-28"}}}"#;
+/// let request = json::parse(&mut body)?;
+/// let headers = [("mcp-protocol-version", "2026-07-28"), ("mcp-method", "prompts/list")];
+/// let headers = headers.map(|(name, value)| (name.as_bytes(), value.as_bytes()));
+///
+/// let mismatch = http::check_headers(headers, request, &SERVER).unwrap_err();
+/// assert_eq!(mismatch.to_string(), "a header does not match the body: Mcp-Method");
+/// # Ok::<(), json::Error>(())
+/// ```
+pub fn check_headers<'a>(
+    headers: impl IntoIterator<Item = (&'a [u8], &'a [u8])> + Clone,
+    request: Value<'a>,
+    server: &Server<'a>,
+) -> Result<(), Mismatch<'a>> {
+    let (Some(id), Some(method)) = (request.get("id"), request.get("method")) else {
+        return Ok(());
+    };
+    let param = |name| request.get("params")?.get(name);
+    let body = Mirrored {
+        version: param("_meta").and_then(|meta| meta.get(VERSION_KEY)),
+        method,
+        name: param("name").unwrap_or(Value::NULL),
+        uri: param("uri").unwrap_or(Value::NULL),
+        arguments: param("arguments").unwrap_or(Value::NULL),
+    };
+    let headers = |visit: &mut dyn FnMut(&[u8], &'a [u8])| {
+        for (name, value) in headers.clone() {
+            visit(name, value);
+        }
+    };
+    match check(&headers, &body, server) {
+        Ok(_) => Ok(()),
+        Err(error) => Err(Mismatch { id, error }),
+    }
+}
+
+/// Why [`check_headers`] refused a request. Answer with status 400 and this as the body, which it
+/// [encodes](crate::json::Encoder) as a JSON-RPC error. It displays as that error's message.
+#[derive(Clone, Copy)]
+pub struct Mismatch<'a> {
+    id: Value<'a>,
+    error: Builtin<'a>,
+}
+
+impl Mismatch<'_> {
+    /// -32020, or else -32022 for a revision that is not served, or -32602 for one that only the
+    /// header names.
+    pub fn code(&self) -> ErrorCode {
+        match self.error.purpose() {
+            Purpose::Error(code) => code,
+            _ => ErrorCode::HEADER_MISMATCH,
+        }
+    }
+}
+
+impl Encode for Mismatch<'_> {
+    fn encode(&self, w: &mut Writer<'_>) {
+        w.raw(r#"{"jsonrpc":"2.0","id":"#);
+        w.value(self.id);
+        w.raw(r#","error":{"code":"#);
+        w.integer(self.code().0.into());
+        w.raw(r#","message":""#);
+        self.error.write_message(w);
+        if self.code() == ErrorCode::UNSUPPORTED_PROTOCOL_VERSION {
+            w.optional(r#","data":{"supported":["#, MODERN);
+            w.raw(r#"],"requested":"#);
+            w.string(self.error.subject());
+            w.raw("}");
+        }
+        w.raw("}}");
+    }
+}
+
+impl fmt::Display for Mismatch<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.error.text())?;
+        f.write_str(self.error.subject())
+    }
+}
+
+impl fmt::Debug for Mismatch<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Mismatch({self})")
+    }
+}
+
+#[cfg(feature = "defmt")]
+impl defmt::Format for Mismatch<'_> {
+    fn format(&self, f: defmt::Formatter<'_>) {
+        defmt::write!(f, "{=str}{=str}", self.error.text(), self.error.subject());
+    }
+}
+
+impl core::error::Error for Mismatch<'_> {}

@@ -1,0 +1,233 @@
+//! Wraps frames in HTTP responses.
+//!
+//! The first frame decides the form: an answer goes out as JSON, and a notification opens a stream
+//! of server-sent events, which the answer ends.
+
+use super::head::Terms;
+use crate::json::{Encode, Encoder, Writer};
+use crate::server::frame::Purpose;
+use crate::transport::{Framing, Piece};
+use crate::wire::ErrorCode;
+
+const OK: &str = "200 OK";
+pub(super) const BAD_REQUEST: &str = "400 Bad Request";
+
+#[derive(Default)]
+pub struct Responder {
+    stage: Stage,
+    terms: Terms,
+    /// The status of a request that HTTP itself refuses.
+    refusal: Option<&'static str>,
+    /// Whether a frame has been begun and not finished.
+    unfinished: bool,
+    /// Whether `100 Continue` is due, or in an open response a comment.
+    signal_due: bool,
+    plan: Plan,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Stage {
+    /// No request is in hand, so there is nowhere to send a frame.
+    #[default]
+    Idle,
+    Awaited,
+    /// A body of a stated length.
+    Whole,
+    /// One frame that comes in pieces.
+    Pieces,
+    Events,
+    /// A frame was left unfinished. Only closing the connection can tell the client so.
+    Torn,
+}
+
+/// What is written for the piece in hand. It stays the same while the writer runs again and again.
+#[derive(Clone, Copy, Default)]
+struct Plan {
+    /// The status, if the response begins here.
+    status: Option<&'static str>,
+    before: &'static str,
+    has_frame: bool,
+    after: &'static str,
+    /// The length of those three together.
+    length: usize,
+    is_last: bool,
+}
+
+impl Responder {
+    pub(super) fn open(&mut self, terms: Terms, refusal: Option<&'static str>) {
+        *self = Self {
+            stage: Stage::Awaited,
+            terms,
+            refusal,
+            ..Self::default()
+        };
+    }
+
+    pub(super) fn invite_body(&mut self) {
+        self.signal_due = true;
+    }
+
+    pub(super) fn keep_alive(&mut self) -> bool {
+        self.signal_due = self.is_open();
+        self.signal_due
+    }
+
+    pub(super) fn is_open(&self) -> bool {
+        self.stage != Stage::Idle || self.unfinished
+    }
+
+    /// Between turns, that is so of any frame that is unfinished.
+    pub(super) fn is_torn(&self) -> bool {
+        self.unfinished || self.stage == Stage::Torn
+    }
+
+    pub(super) fn needs_turn(&self) -> bool {
+        self.signal_due || self.is_torn()
+    }
+
+    fn status(&self, purpose: Purpose) -> &'static str {
+        match purpose {
+            Purpose::Accepted => "202 Accepted",
+            Purpose::Error(
+                ErrorCode::PARSE_ERROR
+                | ErrorCode::INVALID_REQUEST
+                | ErrorCode::HEADER_MISMATCH
+                | ErrorCode::MISSING_CLIENT_CAPABILITY
+                | ErrorCode::UNSUPPORTED_PROTOCOL_VERSION,
+            ) => BAD_REQUEST,
+            // Legacy clients read no error from a 400, and take a 404 for the end of their session.
+            _ if !self.terms.is_modern => OK,
+            Purpose::Error(ErrorCode::INVALID_PARAMS) => BAD_REQUEST,
+            Purpose::Error(ErrorCode::METHOD_NOT_FOUND) => "404 Not Found",
+            _ => OK,
+        }
+    }
+
+    fn is_chunked(&self) -> bool {
+        matches!(self.stage, Stage::Pieces | Stage::Events) && !self.terms.is_1_0
+    }
+
+    fn write_head(&self, status: &str, w: &mut Writer<'_>) {
+        w.raw("HTTP/1.1 ");
+        w.raw(status);
+        if self.stage == Stage::Events {
+            w.raw("\r\nContent-Type: text/event-stream\r\nCache-Control: no-cache\r\nX-Accel-Buffering: no");
+        } else if self.plan.has_frame {
+            w.raw("\r\nContent-Type: application/json");
+        }
+        if self.stage == Stage::Whole {
+            w.raw("\r\nContent-Length: ");
+            w.unsigned(self.plan.length as u64);
+        } else if self.is_chunked() {
+            w.raw("\r\nTransfer-Encoding: chunked");
+        }
+        if self.terms.closes {
+            w.raw("\r\nConnection: close");
+        }
+        w.raw("\r\n\r\n");
+    }
+}
+
+impl Framing for Responder {
+    fn begin(&mut self, piece: Piece, body: &dyn Encode) {
+        let purpose = piece.purpose;
+        let mut plan = Plan::default();
+        let signals = core::mem::take(&mut self.signal_due) && purpose == Purpose::Flush;
+        if piece.first && self.unfinished {
+            self.stage = Stage::Torn;
+        }
+        match self.stage {
+            Stage::Idle if signals => plan.before = "HTTP/1.1 100 Continue\r\n\r\n",
+            Stage::Idle | Stage::Torn => {}
+            _ if purpose == Purpose::Flush && !signals => {}
+            _ => {
+                let is_aside = matches!(purpose, Purpose::Notice | Purpose::Flush);
+                if self.stage == Stage::Awaited {
+                    plan.status = Some(self.refusal.unwrap_or(self.status(purpose)));
+                    self.stage = match (is_aside, piece.last) {
+                        (true, _) => Stage::Events,
+                        (false, true) => Stage::Whole,
+                        (false, false) => Stage::Pieces,
+                    };
+                }
+                let is_event = self.stage == Stage::Events;
+                plan.has_frame = purpose.is_frame();
+                plan.is_last = piece.last && !is_aside;
+                if signals {
+                    plan.before = ":\n\n";
+                } else if plan.has_frame {
+                    plan.length = measure(body);
+                    if piece.first && is_event {
+                        plan.before = "data: ";
+                    }
+                    if piece.last {
+                        plan.after = if is_event { "}\n\n" } else { "}" };
+                    }
+                }
+            }
+        }
+        plan.length += plan.before.len() + plan.after.len();
+        self.unfinished |= plan.length != 0 || plan.status.is_some();
+        self.plan = plan;
+    }
+
+    fn wrap(&self, _: Piece, body: &dyn Encode, w: &mut Writer<'_>) {
+        let plan = &self.plan;
+        if let Some(status) = plan.status {
+            self.write_head(status, w);
+            if self.terms.is_bodiless {
+                return;
+            }
+        }
+        // A chunk of no bytes would end the body.
+        let is_chunk = self.is_chunked() && plan.length != 0;
+        if is_chunk {
+            write_hex(plan.length, w);
+            w.raw("\r\n");
+        }
+        w.raw(plan.before);
+        if plan.has_frame {
+            body.encode(w);
+        }
+        w.raw(plan.after);
+        if is_chunk {
+            w.raw(if plan.is_last {
+                "\r\n0\r\n\r\n"
+            } else {
+                "\r\n"
+            });
+        }
+    }
+
+    fn finish(&mut self, piece: Piece) {
+        self.unfinished &= !piece.last;
+        if self.plan.is_last {
+            self.stage = Stage::Idle;
+        }
+    }
+
+    fn reset(&mut self, _: bool) {
+        *self = Self::default();
+    }
+}
+
+/// Encodes `body` only to count its bytes, since no buffer need hold all of them.
+#[inline(never)]
+fn measure(body: &dyn Encode) -> usize {
+    const STEP: usize = if usize::BITS > 32 { 2048 } else { 64 };
+    let (mut encoder, mut discarded) = (Encoder::new(body), [0; STEP]);
+    let mut length = 0;
+    while let Ok(Some(chunk)) = encoder.next_chunk(&mut discarded) {
+        length += chunk.len();
+    }
+    length
+}
+
+fn write_hex(number: usize, w: &mut Writer<'_>) {
+    for shift in (0..usize::BITS / 4).rev().map(|digit| digit * 4) {
+        if number >> shift != 0 {
+            let digit = (number >> shift & 0xf) as u8;
+            w.bytes(&[digit + if digit < 10 { b'0' } else { b'a' - 10 }]);
+        }
+    }
+}

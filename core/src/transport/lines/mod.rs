@@ -1,0 +1,216 @@
+//! One frame on each line, as on stdio and serial links.
+
+mod skim;
+
+use crate::json::{Encode, Writer, search};
+use crate::rpc::refusal::{FLUSH, Form};
+use crate::transport::{Framing, Incoming, Piece, Receiver, Transport};
+use crate::tuning;
+use crate::wire::ErrorCode;
+use core::ops::Range;
+use skim::Skimmer;
+
+pub(crate) static TOO_LONG: Form = Form::bad_request("frame too long: the limit in bytes is ");
+static DAMAGED: Form = Form::error(
+    ErrorCode::PARSE_ERROR,
+    "line discarded: the link lost bytes",
+);
+
+/// The transport of stdio and serial links: one frame on each line.
+#[derive(Default)]
+#[repr(C)] // Small offsets make short instructions.
+pub struct Lines<'b> {
+    mode: Mode,
+    /// Whether the first line that has not been taken is complete.
+    has_line: bool,
+    ended: bool,
+    /// Takes the byte after a full buffer, so that a line ending does not count towards the limit.
+    spare: [u8; 1],
+    skimmer: Skimmer,
+    buffer: &'b mut [u8],
+    /// The bytes that have not been taken, and where the first of their lines ends so far.
+    start: usize,
+    end: usize,
+    line_end: usize,
+    taken: Range<usize>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Mode {
+    #[default]
+    Collecting,
+    /// The line is too long. Its id goes to the first half of the buffer, new bytes to the second.
+    Skimming,
+    Damaged,
+}
+
+impl<'b> Lines<'b> {
+    pub(crate) fn new(buffer: &'b mut [u8]) -> Self {
+        Self {
+            buffer,
+            ..Self::default()
+        }
+    }
+
+    /// Looks for the line's end in the bytes from `from` on.
+    #[tuning::for_size(inline(never))]
+    fn search(&mut self, from: usize) {
+        let Some(bytes) = self.buffer.get(..self.end) else {
+            return;
+        };
+        self.line_end = search::byte(bytes, from, b'\n');
+        self.has_line = self.line_end < self.end;
+        if self.mode == Mode::Collecting {
+            return;
+        }
+        let mut at = from;
+        while at < self.line_end
+            && let Some(&byte) = self.buffer.get(at)
+        {
+            self.skimmer.push(self.buffer, byte);
+            at += 1;
+        }
+        if !self.has_line {
+            self.start = self.buffer.len() / 2;
+            (self.end, self.line_end) = (self.start, self.start);
+        }
+    }
+
+    /// Moves `start` past whitespace and byte order marks.
+    #[tuning::for_size(inline(never))]
+    fn trim(&mut self) {
+        loop {
+            self.start += match search::within(self.buffer, self.start..self.line_end) {
+                [b' ' | b'\t' | b'\r', ..] => 1,
+                [0xef, 0xbb, 0xbf, ..] => 3,
+                _ => return,
+            };
+        }
+    }
+}
+
+impl<'b> Transport<'b> for Lines<'b> {}
+
+impl<'b> Receiver<'b> for Lines<'b> {
+    type Framing = LineEnds;
+
+    fn space(&mut self) -> &mut [u8] {
+        // Trimming matters only once room is short.
+        if self.end == self.buffer.len() {
+            self.trim();
+        }
+        if self.start != 0 && self.mode == Mode::Collecting {
+            search::move_down(self.buffer, self.start..self.end);
+            self.end -= core::mem::take(&mut self.start);
+            self.line_end = self.end;
+        }
+        match self.buffer.get_mut(self.end..) {
+            Some(space @ [_, ..]) => space,
+            _ => &mut self.spare,
+        }
+    }
+
+    fn received(&mut self, count: usize) {
+        let from = self.end;
+        if from < self.buffer.len() {
+            self.end += count.min(self.buffer.len() - from);
+            return self.search(from);
+        }
+        match self.spare {
+            [b'\n'] => self.has_line = true,
+            [b' ' | b'\t' | b'\r'] => {}
+            [byte] => {
+                if self.mode == Mode::Collecting {
+                    self.mode = Mode::Skimming;
+                    self.skimmer = Skimmer::default();
+                }
+                self.search(0);
+                self.skimmer.push(self.buffer, byte);
+            }
+        }
+    }
+
+    fn lost(&mut self) {
+        self.mode = Mode::Damaged;
+    }
+
+    fn end(&mut self) {
+        self.ended = true;
+    }
+
+    #[inline(always)]
+    fn is_ready(&self, _: &LineEnds) -> bool {
+        self.has_line || self.ended && (self.start < self.end || self.mode != Mode::Collecting)
+    }
+
+    fn is_over(&self, _: &LineEnds) -> bool {
+        self.ended
+    }
+
+    fn take(&mut self, _: &mut LineEnds) -> Incoming<'_> {
+        self.trim();
+        let refusal;
+        (self.taken, refusal) = match core::mem::take(&mut self.mode) {
+            Mode::Collecting if self.start < self.line_end => (self.start..self.line_end, None),
+            Mode::Collecting => (0..0, Some(FLUSH.plain())),
+            Mode::Skimming => (0..self.skimmer.kept(), Some(TOO_LONG.at(self.buffer.len()))),
+            // Its id may have lost a digit too, and would then name another request.
+            Mode::Damaged => (0..0, Some(DAMAGED.plain())),
+        };
+        self.start = self.end.min(self.line_end + 1);
+        self.search(self.start);
+        let Some(bytes) = self.buffer.get_mut(self.taken.clone()) else {
+            return Incoming::nothing();
+        };
+        Incoming {
+            refusal,
+            more: self.has_line,
+            ..Incoming::frame(bytes)
+        }
+    }
+
+    fn taken(&self) -> &[u8] {
+        search::within(self.buffer, self.taken.clone())
+    }
+
+    fn reset(&mut self) {
+        *self = Self::new(core::mem::take(&mut self.buffer));
+    }
+}
+
+#[derive(Default)]
+pub struct LineEnds {
+    /// Part of a line has been written.
+    open: bool,
+    /// The piece in hand first ends a line that was given up.
+    recovers: bool,
+}
+
+impl Framing for LineEnds {
+    fn begin(&mut self, piece: Piece, _: &dyn Encode) {
+        self.recovers = piece.first && self.open;
+        if piece.purpose.is_frame() {
+            self.open = true;
+        }
+    }
+
+    fn wrap(&self, piece: Piece, body: &dyn Encode, w: &mut Writer<'_>) {
+        if self.recovers {
+            w.byte(b'\n');
+        }
+        if piece.purpose.is_frame() {
+            body.encode(w);
+            if piece.last {
+                w.undivided("}\n");
+            }
+        }
+    }
+
+    fn finish(&mut self, piece: Piece) {
+        self.open = !piece.last;
+    }
+
+    fn reset(&mut self, cut: bool) {
+        self.open |= cut;
+    }
+}

@@ -1,0 +1,90 @@
+//! The buffer between the encoder and the stream.
+
+use crate::json::writer::Cursor;
+use crate::json::{Encode, Writer, search};
+use crate::transport::{Framing, Piece};
+
+pub(crate) struct Output<'b, F> {
+    buffer: &'b mut [u8],
+    pub(crate) backlog: Backlog,
+    pub(crate) framing: F,
+}
+
+/// The bytes that the stream has yet to take. They outlive a send that is dropped.
+#[derive(Default)]
+pub(crate) struct Backlog {
+    start: usize,
+    end: usize,
+    pub(crate) unflushed: bool,
+    /// Whether this turn's reply may wait for the next one's.
+    pub(crate) hold: bool,
+}
+
+/// How far [`Sink::fill`] got.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Filled {
+    All,
+    Part,
+    /// Nothing, even into an empty buffer.
+    Stalled,
+}
+
+/// [`Output`] without its type parameters, so that handlers are the same on every transport.
+pub(crate) trait Sink {
+    /// Encodes as much as fits. A fresh `cursor` begins the piece.
+    fn fill(&mut self, piece: &Piece, body: &dyn Encode, cursor: &mut Cursor) -> Filled;
+    /// Drops the `sent` bytes, and returns those that remain.
+    fn unsent(&mut self, sent: usize) -> &[u8];
+    fn backlog(&mut self) -> &mut Backlog;
+}
+
+impl<'b, F: Framing> Output<'b, F> {
+    pub(crate) fn new(buffer: &'b mut [u8], framing: F) -> Self {
+        Self {
+            buffer,
+            backlog: Backlog::default(),
+            framing,
+        }
+    }
+
+    pub(crate) fn reset(&mut self) {
+        self.framing.reset(self.backlog.end != 0);
+        self.backlog = Backlog::default();
+    }
+}
+
+impl<F: Framing> Sink for Output<'_, F> {
+    fn fill(&mut self, &piece: &Piece, body: &dyn Encode, cursor: &mut Cursor) -> Filled {
+        if cursor.is_fresh() {
+            self.framing.begin(piece, body);
+        }
+        let mut writer = Writer::after(self.buffer, self.backlog.end, cursor);
+        self.framing.wrap(piece, body, &mut writer);
+        let finished;
+        (self.backlog.end, finished) = writer.finish();
+        if self.backlog.end != 0 {
+            self.backlog.unflushed = true;
+        } else if !finished {
+            return Filled::Stalled;
+        }
+        if !finished {
+            return Filled::Part;
+        }
+        self.framing.finish(piece);
+        Filled::All
+    }
+
+    fn unsent(&mut self, sent: usize) -> &[u8] {
+        let backlog = &mut self.backlog;
+        backlog.start = backlog.start.wrapping_add(sent);
+        if backlog.start >= backlog.end {
+            (backlog.start, backlog.end) = (0, 0);
+            return &[];
+        }
+        search::within(self.buffer, backlog.start..backlog.end)
+    }
+
+    fn backlog(&mut self) -> &mut Backlog {
+        &mut self.backlog
+    }
+}
