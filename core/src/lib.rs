@@ -81,3 +81,5 @@ pub use driver::{Duplex, asynch, blocking};
 
 mod show;
 mod texts;
+#[doc(hidden)]
+pub mod tool_set;

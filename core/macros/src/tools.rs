@@ -78,7 +78,7 @@ pub fn expand(item: &DeriveInput) -> Result<TokenStream> {
     let (parameters, arguments, bounds) = item.generics.split_for_impl();
     let list = quote_spanned! {set.span()=>
         const __LIST: &[::picomcp::Tool<'static>] =
-            &::picomcp::schema::derived::join::<{ ::picomcp::schema::derived::count(__SETS) }>(__SETS);
+            &::picomcp::tool_set::join::<{ ::picomcp::tool_set::count(__SETS) }>(__SETS);
     };
     Ok(quote! {
         #[allow(clippy::all, clippy::pedantic)]
@@ -175,7 +175,7 @@ fn entry(set: &Ident, shared: &Serde, index: usize, variant: &Variant) -> Result
     Ok(Entry {
         constants: quote_spanned! {ident.span()=>
             const #input: &::picomcp::schema::Schema<'static> = #schema;
-            const #tool: ::picomcp::Tool<'static> = ::picomcp::schema::derived::checked(#built);
+            const #tool: ::picomcp::Tool<'static> = ::picomcp::tool_set::checked(#built);
         },
         tools: quote!(&[#tool]),
         parse: quote! {

@@ -1,6 +1,6 @@
 //! Keywords that inform a client and constrain nothing.
 
-use super::kinds::{Float, write_float};
+use super::precision::{Float, write_float};
 use crate::json::Writer;
 
 /// Something more to say of a [`Property`](super::Property). The validator ignores it.

@@ -1,9 +1,10 @@
 //! Whether a schema is fit for a use. All of it can run at compile time.
 
 use super::annotation::Note;
-use super::kinds::FloatRange;
+use super::const_for::const_for;
+use super::limits::FloatRange;
 use super::node::Shape;
-use super::{Property, Schema, const_for};
+use super::{Property, Schema};
 use crate::texts::same;
 use core::fmt;
 
@@ -18,8 +19,8 @@ const ENCLOSING_LISTS: usize = 2;
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Defect<'a> {
     /// Empty for the root.
-    pub(super) name: &'a str,
-    pub(super) advice: &'static str,
+    pub(crate) name: &'a str,
+    pub(crate) advice: &'static str,
 }
 
 impl fmt::Display for Defect<'_> {
@@ -55,7 +56,7 @@ impl<'a> Schema<'a> {
     }
 
     /// What input and output schemas must both satisfy.
-    pub(super) const fn check_root(&self) -> Result<(), Defect<'a>> {
+    pub(crate) const fn check_root(&self) -> Result<(), Defect<'a>> {
         ensure!(
             matches!(
                 self.shape,

@@ -2,18 +2,14 @@
 
 use super::Schema;
 use super::annotation::Note;
-use super::kinds::raw::{Members, member};
-use super::node::Shape;
+use super::node::{Shape, Visit, VisitRaw};
+use super::raw_json::{Members, member};
 use crate::json::{self, Value};
 use crate::texts::same;
 
 const KEYWORD: &str = "x-mcp-header";
 /// The longest key with escapes, as written in a raw schema, that can be looked up.
 const ESCAPED_KEY_LIMIT: usize = 256;
-
-type Visit<'f, 's, 'v> = dyn FnMut(&str, &'s str, Value<'v>) + 'f;
-
-pub(super) type VisitRaw = for<'s, 'v> fn(&'s [u8], Value<'v>, &mut Visit<'_, 's, 'v>);
 
 impl<'s> Schema<'s> {
     /// Calls `visit` with each header's name (without `Mcp-Param-`), that name as the schema spells

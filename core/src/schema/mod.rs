@@ -16,6 +16,7 @@
 //! ```
 
 mod annotation;
+pub(crate) mod const_for;
 #[doc(hidden)]
 pub mod derived;
 mod describe;
@@ -24,8 +25,11 @@ mod fitness;
 #[cfg(feature = "http")]
 mod headers;
 mod kinds;
+mod limits;
 mod node;
+mod precision;
 mod property;
+pub(crate) mod raw_json;
 mod search;
 #[cfg(test)]
 mod tests;
@@ -37,16 +41,3 @@ pub use fitness::Defect;
 pub use node::Schema;
 pub use property::Property;
 pub use violation::Violation;
-
-/// `for` over a slice, which a `const fn` cannot otherwise have.
-macro_rules! const_for {
-    ($item:ident $(, $rest:ident)? in $slice:expr => $body:block) => {
-        let mut remaining: &[_] = $slice;
-        while let [$item, later @ ..] = remaining {
-            remaining = later;
-            $(let $rest = later;)?
-            $body
-        }
-    };
-}
-use const_for;

@@ -1,8 +1,7 @@
 //! A node of the schema tree.
 
 use super::Property;
-use super::kinds::{FloatRange, IntegerRange, Length};
-use super::violation::{Finding, Violation};
+use super::limits::{FloatRange, IntegerRange, Length};
 use crate::json::writer::MAX_LISTS;
 use crate::json::{Encode, Value, Writer, encoder};
 use core::fmt;
@@ -63,21 +62,65 @@ pub(super) enum Shape<'a> {
         json: &'a str,
         describes_object: bool,
         #[cfg(feature = "http")]
-        headers: Option<super::headers::VisitRaw>,
+        headers: Option<VisitRaw>,
     },
 }
 
-impl Schema<'_> {
-    /// Checks `value`, and tells of the first thing wrong with it.
-    ///
-    /// Beyond what JSON Schema asks, it refuses a declared property given twice and whatever would
-    /// overflow its Rust type, and takes `null` for an optional property as absent.
-    pub fn validate<'v>(&'v self, value: Value<'v>) -> Result<(), Violation<'v>> {
-        let mut finding = Finding::mismatch(self, value);
-        if (self.rules.accepts)(self, value, &mut finding) {
-            Ok(())
-        } else {
-            Err(Violation::new(self, value))
+/// Takes a header's name, that name as the schema spells it, and its argument.
+#[cfg(feature = "http")]
+pub(super) type Visit<'f, 's, 'v> = dyn FnMut(&str, &'s str, Value<'v>) + 'f;
+
+/// Finds the headers in the text of a raw schema.
+#[cfg(feature = "http")]
+pub(super) type VisitRaw = for<'s, 'v> fn(&'s [u8], Value<'v>, &mut Visit<'_, 's, 'v>);
+
+/// Which of its own parts a container blames. A message asks each container on the way down.
+pub(super) struct Finding<'a> {
+    pub fault: Fault,
+    pub key: &'a str,
+    pub schema: &'a Schema<'a>,
+    pub value: Value<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Fault {
+    /// The value itself does not fit the schema.
+    Mismatch,
+    /// The member `key` is that value, and does not fit that schema.
+    Member,
+    /// The same of the element at an index. Only arrays name the code that writes one.
+    Element(usize, fn(usize, &mut Writer<'_>)),
+    /// The property `key`, which has that schema, is required.
+    Missing,
+    /// The `key` is not among the schema's properties.
+    Unknown,
+    /// The `key` came before.
+    Repeated,
+}
+
+impl<'a> Finding<'a> {
+    pub(super) fn mismatch(schema: &'a Schema<'a>, value: Value<'a>) -> Self {
+        Self {
+            fault: Fault::Mismatch,
+            key: "",
+            schema,
+            value,
+        }
+    }
+
+    /// Blames the member `key`, and returns the verdict that follows from that.
+    #[inline(always)]
+    pub(super) fn blame(&mut self, fault: Fault, key: &'a str, schema: &'a Schema<'a>) -> bool {
+        (self.fault, self.key, self.schema) = (fault, key, schema);
+        false
+    }
+}
+
+impl<'a> Schema<'a> {
+    pub(super) const fn properties(&self) -> &'a [Property<'a>] {
+        match self.shape {
+            Shape::Object { properties, .. } => properties,
+            _ => &[],
         }
     }
 

@@ -1,6 +1,6 @@
 //! What is wrong with a value, in words that a model can act on.
 
-use super::Schema;
+use super::node::{Fault, Finding, Schema};
 use crate::json::{Encode, Value, Writer, encoder, search};
 use core::fmt;
 use core::mem::replace;
@@ -18,45 +18,18 @@ pub struct Violation<'a> {
     value: Value<'a>,
 }
 
-/// Which of its own parts a container blames. A message asks each container on the way down.
-pub(super) struct Finding<'a> {
-    pub fault: Fault,
-    pub key: &'a str,
-    pub schema: &'a Schema<'a>,
-    pub value: Value<'a>,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Fault {
-    /// The value itself does not fit the schema.
-    Mismatch,
-    /// The member `key` is that value, and does not fit that schema.
-    Member,
-    /// The same of the element at an index. Only arrays name the code that writes one.
-    Element(usize, fn(usize, &mut Writer<'_>)),
-    /// The property `key`, which has that schema, is required.
-    Missing,
-    /// The `key` is not among the schema's properties.
-    Unknown,
-    /// The `key` came before.
-    Repeated,
-}
-
-impl<'a> Finding<'a> {
-    pub(super) fn mismatch(schema: &'a Schema<'a>, value: Value<'a>) -> Self {
-        Self {
-            fault: Fault::Mismatch,
-            key: "",
-            schema,
-            value,
+impl Schema<'_> {
+    /// Checks `value`, and tells of the first thing wrong with it.
+    ///
+    /// Beyond what JSON Schema asks, it refuses a declared property given twice and whatever would
+    /// overflow its Rust type, and takes `null` for an optional property as absent.
+    pub fn validate<'v>(&'v self, value: Value<'v>) -> Result<(), Violation<'v>> {
+        let mut finding = Finding::mismatch(self, value);
+        if (self.rules.accepts)(self, value, &mut finding) {
+            Ok(())
+        } else {
+            Err(Violation::new(self, value))
         }
-    }
-
-    /// Blames the member `key`, and returns the verdict that follows from that.
-    #[inline(always)]
-    pub(super) fn blame(&mut self, fault: Fault, key: &'a str, schema: &'a Schema<'a>) -> bool {
-        (self.fault, self.key, self.schema) = (fault, key, schema);
-        false
     }
 }
 

@@ -1,7 +1,7 @@
-use super::length::{Length, write_count};
 use crate::json::{Value, Writer};
-use crate::schema::node::{Rules, Schema, Shape};
-use crate::schema::violation::{Fault, Finding, write_value};
+use crate::schema::limits::{Length, write_count};
+use crate::schema::node::{Fault, Finding, Rules, Schema, Shape};
+use crate::schema::violation::write_value;
 
 static RULES: Rules = Rules {
     accepts,

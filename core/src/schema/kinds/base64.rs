@@ -1,5 +1,5 @@
-use super::length::{Length, write_count};
 use crate::json::{Value, Writer};
+use crate::schema::limits::{Length, write_count};
 use crate::schema::node::{Rules, Schema, Shape};
 use crate::schema::violation::write_value;
 use base64ct::{Base64, Encoding};

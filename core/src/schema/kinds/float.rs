@@ -1,69 +1,19 @@
-use crate::json::float::Printed;
-use crate::json::{Number, Value, Writer};
-use crate::schema::node::{Rules, Schema, Shape};
-use crate::schema::violation::{Finding, write_value};
+use crate::json::{Value, Writer};
+use crate::schema::limits::FloatRange;
+use crate::schema::node::{Finding, Rules, Schema, Shape};
+use crate::schema::precision::{Float, write_float};
+use crate::schema::violation::write_value;
 use core::ops::RangeInclusive;
 
-/// The bits of two `f32` or two `f64`. An infinite end is no bound.
-#[derive(Clone, Copy)]
-#[repr(Rust, packed(4))]
-pub(in crate::schema) struct FloatRange {
-    min: u64,
-    max: u64,
-}
+static SINGLE: Rules = rules::<f32>();
+static DOUBLE: Rules = rules::<f64>();
 
-impl FloatRange {
-    pub const fn bounds(self, single: bool) -> (f64, f64) {
-        (Self::widen(self.min, single), Self::widen(self.max, single))
-    }
-
-    pub const fn widen(bits: u64, single: bool) -> f64 {
-        if single {
-            f32::from_bits(bits as u32) as f64
-        } else {
-            f64::from_bits(bits)
-        }
-    }
-}
-
-/// Keeps the two widths apart, so that `f32` links no `f64` code.
-pub(in crate::schema) trait Float: Sized {
-    const SIGN: u64;
-    const NAME: &str;
-    fn read(number: Number<'_>) -> Option<u64>;
-    fn print(bits: u64) -> Option<Printed>;
-
-    const RULES: Rules = Rules {
-        accepts: accepts::<Self>,
-        open: open::<Self>,
-        expected: expected::<Self>,
-        got: got::<Self>,
-    };
-}
-
-impl Float for f32 {
-    const SIGN: u64 = 1 << 31;
-    const NAME: &str = "32-bit";
-
-    fn read(number: Number<'_>) -> Option<u64> {
-        number.to_f32().map(|value| value.to_bits().into())
-    }
-
-    fn print(bits: u64) -> Option<Printed> {
-        Printed::from_f32(Self::from_bits(bits as u32))
-    }
-}
-
-impl Float for f64 {
-    const SIGN: u64 = 1 << 63;
-    const NAME: &str = "64-bit";
-
-    fn read(number: Number<'_>) -> Option<u64> {
-        number.to_f64().map(Self::to_bits)
-    }
-
-    fn print(bits: u64) -> Option<Printed> {
-        Printed::from_f64(Self::from_bits(bits))
+const fn rules<F: Float>() -> Rules {
+    Rules {
+        accepts: accepts::<F>,
+        open: open::<F>,
+        expected: expected::<F>,
+        got: got::<F>,
     }
 }
 
@@ -75,7 +25,7 @@ impl Schema<'_> {
             max: range.end().to_bits() as u64,
         };
         Self {
-            rules: &<f32 as Float>::RULES,
+            rules: &SINGLE,
             shape: Shape::Float {
                 range,
                 single: true,
@@ -90,7 +40,7 @@ impl Schema<'_> {
             max: range.end().to_bits(),
         };
         Self {
-            rules: &<f64 as Float>::RULES,
+            rules: &DOUBLE,
             shape: Shape::Float {
                 range,
                 single: false,
@@ -146,13 +96,5 @@ fn got<F: Float>(schema: &Schema<'_>, value: Value<'_>, w: &mut Writer<'_>) {
         w.raw(", which overflows a ");
         w.raw(F::NAME);
         w.raw(" float");
-    }
-}
-
-/// Writes `prefix` and the float, if it is finite.
-pub(in crate::schema) fn write_float<F: Float>(w: &mut Writer<'_>, prefix: &str, bits: u64) {
-    if let Some(printed) = F::print(bits) {
-        w.raw(prefix);
-        w.bytes(printed.as_bytes());
     }
 }

@@ -1,25 +1,8 @@
 use crate::json::{Value, Writer};
-use crate::schema::node::{Rules, Schema, Shape};
-use crate::schema::violation::{Finding, write_value};
+use crate::schema::limits::IntegerRange;
+use crate::schema::node::{Finding, Rules, Schema, Shape};
+use crate::schema::violation::write_value;
 use core::ops::RangeInclusive;
-
-/// The bits of two `i64` or two `u64`. Packing keeps a node to six words on 32-bit processors.
-#[derive(Clone, Copy)]
-#[repr(Rust, packed(4))]
-pub(in crate::schema) struct IntegerRange {
-    min: u64,
-    max: u64,
-}
-
-impl IntegerRange {
-    pub const fn bounds(self, signed: bool) -> (i128, i128) {
-        if signed {
-            (self.min as i64 as i128, self.max as i64 as i128)
-        } else {
-            (self.min as i128, self.max as i128)
-        }
-    }
-}
 
 /// For a range whose magnitudes fit 32 bits, as nearly all do. It takes half the flash.
 static NARROW: Rules = Rules {

@@ -5,9 +5,8 @@
 
 use crate::json::{Object, Value, same};
 use crate::schema::Property;
-use crate::schema::node::{Schema, Shape};
+use crate::schema::node::{Fault, Finding, Schema, Shape};
 use crate::schema::search::{Hashed, InOrder, Search, WALKS_ONCE};
-use crate::schema::violation::{Fault, Finding};
 use core::mem::replace;
 
 /// Whether `object` fits. Members that are not declared are ignored.

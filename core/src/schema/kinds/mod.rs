@@ -9,9 +9,5 @@ mod integer;
 mod length;
 mod members;
 mod object;
-pub(super) mod raw;
+mod raw;
 mod string;
-
-pub(super) use float::{Float, FloatRange, write_float};
-pub(super) use integer::IntegerRange;
-pub(super) use length::Length;

@@ -1,8 +1,9 @@
 use super::members;
 use crate::json::Writer;
+use crate::schema::Property;
+use crate::schema::const_for::const_for;
 use crate::schema::node::{Rules, Schema, Shape};
 use crate::schema::violation::{write_name, write_value};
-use crate::schema::{Property, const_for};
 
 static OPEN: Rules = Rules {
     accepts: members::fit,
@@ -58,13 +59,6 @@ impl<'a> Schema<'a> {
             self.rules = &CLOSED;
         }
         self
-    }
-
-    pub(in crate::schema) const fn properties(&self) -> &'a [Property<'a>] {
-        match self.shape {
-            Shape::Object { properties, .. } => properties,
-            _ => &[],
-        }
     }
 }
 

@@ -1,5 +1,6 @@
-use super::length::{Length, write_count};
 use crate::json::{Value, Writer};
+use crate::schema::const_for::const_for;
+use crate::schema::limits::{Length, write_count};
 use crate::schema::node::{Rules, Schema, Shape};
 use crate::schema::violation::write_value;
 
@@ -78,7 +79,7 @@ const fn limits(schema: &Schema<'_>) -> (Length, usize) {
 /// `chars().count()` is not `const`, and takes far more flash.
 const fn count_characters(text: &str) -> usize {
     let mut count = 0;
-    crate::schema::const_for!(byte in text.as_bytes() => {
+    const_for!(byte in text.as_bytes() => {
         count += (*byte & 0xc0 != 0x80) as usize;
     });
     count
