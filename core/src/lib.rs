@@ -18,6 +18,7 @@
 //! | --- | --- |
 //! | `legacy` (default) | Revisions 2024-11-05 to 2025-11-25 |
 //! | `http` | Streamable HTTP |
+//! | `embassy-usb`, `usbd-serial` | `usb`: serial ports of those USB stacks, as streams |
 //! | `sealed-state` | Signed `requestState` |
 //! | `alloc` | `String` and `Vec` as arguments and results |
 //! | `defmt` | `Format` on public types, and a log of refusals |
@@ -77,6 +78,8 @@ pub use server::*;
 pub use transport::http;
 
 mod driver;
+#[cfg(any(feature = "embassy-usb", feature = "usbd-serial"))]
+pub use driver::usb;
 pub use driver::{Duplex, asynch, blocking};
 
 mod show;

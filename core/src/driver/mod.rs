@@ -13,5 +13,7 @@ pub mod asynch;
 pub mod blocking;
 mod duplex;
 mod prelude;
+#[cfg(any(feature = "embassy-usb", feature = "usbd-serial"))]
+pub mod usb;
 
 pub use duplex::Duplex;
