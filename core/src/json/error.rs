@@ -2,6 +2,9 @@
 
 use core::fmt;
 
+/// How deeply arrays and objects may nest.
+pub const MAX_DEPTH: usize = 64;
+
 /// A text that [`parse`](super::parse) refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -23,7 +26,7 @@ pub enum ErrorKind {
     InvalidEscape,
     /// The text is not UTF-8.
     InvalidUtf8,
-    /// Arrays and objects nest deeper than [`MAX_DEPTH`](super::MAX_DEPTH).
+    /// Arrays and objects nest deeper than [`MAX_DEPTH`].
     TooDeep,
 }
 
@@ -46,7 +49,7 @@ impl fmt::Display for Error {
             ErrorKind::UnexpectedEnd => "unexpected end",
             ErrorKind::InvalidEscape => "invalid escape",
             ErrorKind::InvalidUtf8 => return f.write_str("invalid UTF-8"),
-            ErrorKind::TooDeep => return write!(f, "nested deeper than {}", super::MAX_DEPTH),
+            ErrorKind::TooDeep => return write!(f, "nested deeper than {MAX_DEPTH}"),
         };
         write!(f, "{cause} at offset {}", self.offset)
     }

@@ -1,12 +1,9 @@
 //! The validating scanner: one pass, no recursion.
 
 use super::unescape::{self, Decoded};
-use super::{Error, ErrorKind, Value, search};
+use super::{Error, ErrorKind, MAX_DEPTH, Value, search};
 use crate::tuning;
 use core::num::NonZeroUsize;
-
-/// How deeply arrays and objects may nest.
-pub const MAX_DEPTH: usize = 64;
 
 /// Validates `text` as one JSON value and returns a view of it.
 ///

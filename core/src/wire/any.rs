@@ -21,10 +21,10 @@ pub type Object<'a> = Map<'a, Json<'a>>;
 /// assert_eq!(Json::object(&members).to_string(), r#"{"pins":[4,5],"level":"high"}"#);
 /// ```
 #[derive(Clone, Copy)]
-pub struct Json<'a>(Form<'a>);
+pub struct Json<'a>(Repr<'a>);
 
 #[derive(Clone, Copy)]
-enum Form<'a> {
+enum Repr<'a> {
     Parsed(Value<'a>),
     Bool(bool),
     Integer(i64),
@@ -36,22 +36,22 @@ enum Form<'a> {
 
 impl<'a> Json<'a> {
     /// `null`.
-    pub const NULL: Self = Self(Form::Parsed(Value::NULL));
+    pub const NULL: Self = Self(Repr::Parsed(Value::NULL));
 
     /// An array of `items`.
     pub const fn array(items: &'a [Self]) -> Self {
-        Self(Form::Array(items))
+        Self(Repr::Array(items))
     }
 
     /// An object of `members`.
     pub const fn object(members: &'a [(&'a str, Self)]) -> Self {
-        Self(Form::Object(members))
+        Self(Repr::Object(members))
     }
 
     /// The value, if it was parsed rather than built.
     pub fn as_value(self) -> Option<Value<'a>> {
         match self.0 {
-            Form::Parsed(value) => Some(value),
+            Repr::Parsed(value) => Some(value),
             _ => None,
         }
     }
@@ -59,7 +59,7 @@ impl<'a> Json<'a> {
     /// The text, if this is a string.
     pub fn as_str(self) -> Option<&'a str> {
         match self.0 {
-            Form::String(text) => Some(text),
+            Repr::String(text) => Some(text),
             _ => self.as_value()?.as_str(),
         }
     }
@@ -67,7 +67,7 @@ impl<'a> Json<'a> {
     /// The value, if this is a boolean.
     pub fn as_bool(self) -> Option<bool> {
         match self.0 {
-            Form::Bool(flag) => Some(flag),
+            Repr::Bool(flag) => Some(flag),
             _ => self.as_value()?.as_bool(),
         }
     }
@@ -75,8 +75,8 @@ impl<'a> Json<'a> {
     /// The value, if this is a whole number in range.
     pub fn as_i64(self) -> Option<i64> {
         match self.0 {
-            Form::Integer(number) => Some(number),
-            Form::Float(number) => {
+            Repr::Integer(number) => Some(number),
+            Repr::Float(number) => {
                 let whole = number as i64;
                 (whole as f64 == number && whole < i64::MAX).then_some(whole)
             }
@@ -87,8 +87,8 @@ impl<'a> Json<'a> {
     /// The nearest `f64`, if this is a number.
     pub fn as_f64(self) -> Option<f64> {
         match self.0 {
-            Form::Integer(number) => Some(number as f64),
-            Form::Float(number) => Some(number),
+            Repr::Integer(number) => Some(number as f64),
+            Repr::Float(number) => Some(number),
             _ => self.as_value()?.as_number()?.to_f64(),
         }
     }
@@ -96,7 +96,7 @@ impl<'a> Json<'a> {
     /// The first member named `key`, if this is an object that has one.
     pub fn get(self, key: &str) -> Option<Self> {
         match self.0 {
-            Form::Object(members) => Map::new(members).get(key),
+            Repr::Object(members) => Map::new(members).get(key),
             _ => self.as_value()?.get(key).map(Self::from),
         }
     }
@@ -104,17 +104,17 @@ impl<'a> Json<'a> {
     fn write_at(&self, level: usize, w: &mut Writer<'_>) {
         let inner = level.saturating_add(1);
         match self.0 {
-            Form::Parsed(value) => value.write(w),
-            Form::Bool(flag) => flag.write(w),
-            Form::Integer(number) => number.write(w),
-            Form::Float(number) => number.write(w),
-            Form::String(text) => text.write(w),
-            Form::Array(items) => {
+            Repr::Parsed(value) => value.write(w),
+            Repr::Bool(flag) => flag.write(w),
+            Repr::Integer(number) => number.write(w),
+            Repr::Float(number) => number.write(w),
+            Repr::String(text) => text.write(w),
+            Repr::Array(items) => {
                 w.raw("[");
                 each_at(level, w, items, |w, item| item.write_at(inner, w));
                 w.raw("]");
             }
-            Form::Object(members) => {
+            Repr::Object(members) => {
                 w.raw("{");
                 each_at(level, w, members, |w, (key, value)| {
                     super::object::write_key(w, false, key);
@@ -165,10 +165,10 @@ impl defmt::Format for Json<'_> {
 }
 
 macro_rules! conversions {
-    ($($type:ty => $form:ident),*) => {$(
+    ($($type:ty => $variant:ident),*) => {$(
         impl<'a> From<$type> for Json<'a> {
             fn from(value: $type) -> Self {
-                Self(Form::$form(value.into()))
+                Self(Repr::$variant(value.into()))
             }
         }
     )*};

@@ -1,6 +1,6 @@
 //! Discovery: who the peers are, and what they can do.
 
-use super::{List, Map, Object};
+use super::{CacheScope, List, Map, Object, ResultMeta, ResultType};
 
 views! {
     /// The result of `server/discover`.
@@ -38,7 +38,7 @@ views! {
         roots: Object<'a> = "roots",
         /// It can sample a model.
         @["deprecated-sampling", "Sampling is deprecated (earliest removal 2027-07-28). Call a model provider's API yourself"]
-        sampling: super::SamplingCapability<'a> = "sampling",
+        sampling: SamplingCapability<'a> = "sampling",
     }
 
     /// The modes of elicitation that a client has. With neither, it has forms.
@@ -91,6 +91,18 @@ views! {
         sizes: List<'a, &'a str> = "sizes",
         /// The background that it suits.
         theme: Theme<'a> = "theme",
+    }
+}
+
+#[cfg(feature = "deprecated-sampling")]
+views! {
+    /// What a client's sampling supports beyond plain messages.
+    #[deprecated(note = "Sampling is deprecated (earliest removal 2027-07-28). Call a model provider's API yourself")]
+    SamplingCapability {} {
+        /// It honours `includeContext`.
+        context: Object<'a> = "context",
+        /// It honours `tools` and `toolChoice`.
+        tools: Object<'a> = "tools",
     }
 }
 

@@ -1,8 +1,7 @@
 //! The content of tool results and prompts.
 
-use super::object::member;
-use super::{List, ParseError, ResourceContents};
-use crate::json::Value;
+use super::object::type_member;
+use super::{Icon, List, ResourceContents};
 
 unions! {
     /// One piece of content.
@@ -18,10 +17,6 @@ unions! {
         /// A resource with its contents.
         Resource(EmbeddedResource<'a>) = "resource",
     }
-}
-
-pub(super) fn type_member(object: Value<'_>) -> Result<&str, ParseError> {
-    member(object, "type").required()
 }
 
 impl<'a> From<&'a str> for ContentBlock<'a> {

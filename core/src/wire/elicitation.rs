@@ -1,7 +1,6 @@
 //! Questions for the user, and the fields of their forms.
 
-use super::content::type_member;
-use super::object::{first_given, member};
+use super::object::{first_given, member, type_member};
 use super::{List, Map, Object, ParseError};
 use crate::json::Value;
 

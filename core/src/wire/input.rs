@@ -1,14 +1,10 @@
 //! Requests that take several round trips.
 
-use super::object::{first_given, member, members};
-use super::{ElicitResult, InputRequest, Map, Object, ParseError, ResultType};
-use crate::json::Value;
+use super::object::{member, members};
+use super::{InputRequest, Map, Object, ResultMeta, ResultType};
 
 /// A server's questions, under keys of its choice.
 pub type InputRequests<'a> = Map<'a, InputRequest<'a>>;
-
-/// A client's answers, under the keys of the questions.
-pub type InputResponses<'a> = Map<'a, InputResponse<'a>>;
 
 views! {
     /// Tells the client to send its request again, with answers, the state, or both.
@@ -18,24 +14,6 @@ views! {
         /// What the client must send back unchanged.
         request_state: &'a str = "requestState",
     }
-}
-
-unions! {
-    /// The answer to an [`InputRequest`]. Nothing on the wire names its type, so its members do.
-    InputResponse by telling_member {
-        /// The user's answer.
-        Elicit(ElicitResult<'a>) = "action",
-        /// The model's answer.
-        @["deprecated-sampling", "Sampling is deprecated (earliest removal 2027-07-28). Call a model provider's API yourself"]
-        CreateMessage(super::CreateMessageResult<'a>) = "model",
-        /// The client's roots.
-        @["deprecated-roots", "Roots is deprecated (earliest removal 2027-07-28). Take paths from tool arguments, resource URIs or configuration"]
-        ListRoots(super::ListRootsResult<'a>) = "roots",
-    }
-}
-
-fn telling_member(response: Value<'_>) -> Result<&str, ParseError> {
-    Ok(first_given(response, &["action", "model", "roots"]))
 }
 
 /// A result told apart by its `resultType`, as those of `tools/call`, `prompts/get` and

@@ -1,7 +1,7 @@
 //! Logging.
 
 use super::view::Field;
-use super::{Json, ParseError, View};
+use super::{Json, NotificationMeta, ParseError, View};
 use crate::json::{Value, Writer};
 
 views! {

@@ -59,36 +59,36 @@ macro_rules! views {
     )*};
 }
 
-/// Adds the optional members that several types share.
+/// Adds the optional members that several types share. The caller imports their protocol types.
 macro_rules! inherit {
     ([] { $($head:tt)* } $($members:tt)*) => { view!($($head)* { $($members)* }); };
     ([Request $($base:ident)*] $($rest:tt)*) => { inherit!([$($base)*] $($rest)*
         /// The revision, the client and its capabilities. 2026-07-28 requires it.
-        meta: super::RequestMeta<'a> = "_meta",
+        meta: RequestMeta<'a> = "_meta",
     ); };
     ([Retry $($base:ident)*] $($rest:tt)*) => { inherit!([$($base)*] $($rest)*
         /// The answers to an earlier [`InputRequiredResult`](super::InputRequiredResult), by its keys.
-        input_responses: super::InputResponses<'a> = "inputResponses",
+        input_responses: InputResponses<'a> = "inputResponses",
         /// The state from that result, unchanged.
         request_state: &'a str = "requestState",
     ); };
     ([Notification $($base:ident)*] $($rest:tt)*) => { inherit!([$($base)*] $($rest)*
         /// The subscription that this belongs to, and other metadata.
-        meta: super::NotificationMeta<'a> = "_meta",
+        meta: NotificationMeta<'a> = "_meta",
     ); };
     ([Result $($base:ident)*] $($rest:tt)*) => { inherit!([ResultMeta $($base)*] $($rest)*
         /// Absent means complete, as `unwrap_or_default` gives. `new` sets it.
-        result_type: super::ResultType<'a> = "resultType" => super::ResultType::Complete,
+        result_type: ResultType<'a> = "resultType" => ResultType::Complete,
     ); };
     ([ResultMeta $($base:ident)*] $($rest:tt)*) => { inherit!([$($base)*] $($rest)*
         /// The server's identity, and other metadata.
-        meta: super::ResultMeta<'a> = "_meta",
+        meta: ResultMeta<'a> = "_meta",
     ); };
     ([Cached $($base:ident)*] $($rest:tt)*) => { inherit!([$($base)*] $($rest)*
         /// For how many milliseconds the result stays fresh. `new` sets 0.
         ttl_ms: i64 = "ttlMs" => 0,
         /// Who may share a cached copy. `new` sets private.
-        cache_scope: super::CacheScope<'a> = "cacheScope" => super::CacheScope::Private,
+        cache_scope: CacheScope<'a> = "cacheScope" => CacheScope::Private,
     ); };
     ([Paged $($base:ident)*] $($rest:tt)*) => { inherit!([Result Cached $($base)*] $($rest)*
         /// Where the next page starts, if there is one.
@@ -102,11 +102,11 @@ macro_rules! inherit {
     ); };
     ([Listed $($base:ident)*] $($rest:tt)*) => { inherit!([Described $($base)*] $($rest)*
         /// Pictures to show beside the name.
-        icons: super::List<'a, super::Icon<'a>> = "icons",
+        icons: super::List<'a, Icon<'a>> = "icons",
     ); };
     ([Annotated $($base:ident)*] $($rest:tt)*) => { inherit!([Meta $($base)*] $($rest)*
         /// Hints on how a client should use this.
-        annotations: super::Annotations<'a> = "annotations",
+        annotations: Annotations<'a> = "annotations",
     ); };
     ([Media $($base:ident)*] $($rest:tt)*) => { inherit!([$($base)*] $($rest)*
         /// The media type, if it is known.

@@ -41,6 +41,7 @@ pub(crate) mod envelope;
 mod error;
 mod failure;
 mod input;
+mod input_response;
 mod items;
 mod list;
 mod message;
@@ -79,6 +80,7 @@ pub use elicitation::*;
 pub use error::{Cause, ParseError};
 pub use failure::*;
 pub use input::*;
+pub use input_response::*;
 pub use list::{List, Map};
 #[cfg(feature = "deprecated-logging")]
 pub use logging::*;

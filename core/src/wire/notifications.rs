@@ -1,6 +1,6 @@
 //! Cancellation, progress and subscriptions.
 
-use super::{List, ProgressToken, RequestId};
+use super::{List, NotificationMeta, ProgressToken, RequestId, RequestMeta};
 
 views! {
     /// The parameters of `notifications/cancelled`.

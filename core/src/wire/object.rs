@@ -101,6 +101,11 @@ pub(super) fn member<'a>(object: Value<'a>, name: &'static str) -> Slot<'a> {
     }
 }
 
+/// The `type` of an object, which tells the variants of most unions apart.
+pub(super) fn type_member(object: Value<'_>) -> Result<&str, ParseError> {
+    member(object, "type").required()
+}
+
 /// Fills a slot for each of `names` in one pass, and returns the other members.
 pub(super) fn read<'a>(
     object: Value<'a>,

@@ -1,7 +1,10 @@
 //! Prompts, and the completion of arguments.
 
-use super::content::type_member;
-use super::{ContentBlock, List, Map, Role};
+use super::object::type_member;
+use super::{
+    CacheScope, ContentBlock, Icon, InputResponses, List, Map, RequestMeta, ResultMeta, ResultType,
+    Role,
+};
 
 views! {
     /// A template of messages that a user can pick.

@@ -1,6 +1,9 @@
 //! Resources.
 
-use super::{List, ParseError};
+use super::{
+    Annotations, CacheScope, Icon, InputResponses, List, ParseError, RequestMeta, ResultMeta,
+    ResultType,
+};
 use crate::json::Value;
 
 views! {

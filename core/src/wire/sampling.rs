@@ -1,20 +1,12 @@
 //! Sampling.
 
-use super::content::type_member;
+use super::object::type_member;
 use super::{
     AudioContent, ContentBlock, ImageContent, Json, List, Object, Role, TextContent, Tool, View,
 };
 use crate::json::Kind;
 
 views! {
-    /// What a client's sampling supports beyond plain messages.
-    SamplingCapability {} {
-        /// It honours `includeContext`.
-        context: Object<'a> = "context",
-        /// It honours `tools` and `toolChoice`.
-        tools: Object<'a> = "tools",
-    }
-
     /// The parameters of `sampling/createMessage`.
     CreateMessageRequestParams {
         /// The conversation so far.

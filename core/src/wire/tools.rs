@@ -1,6 +1,9 @@
 //! Tools.
 
-use super::{ContentBlock, Json, List, Object};
+use super::{
+    CacheScope, ContentBlock, Icon, InputResponses, Json, List, Object, RequestMeta, ResultMeta,
+    ResultType,
+};
 
 views! {
     /// Something that a model can call.
