@@ -10,6 +10,7 @@
 
 mod bytes;
 mod de;
+mod decimal;
 pub(crate) mod encoder;
 mod error;
 pub(crate) mod float;

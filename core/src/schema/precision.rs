@@ -39,8 +39,10 @@ impl Float for f64 {
 
 /// Writes `prefix` and the float, if it is finite.
 pub(super) fn write_float<F: Float>(w: &mut Writer<'_>, prefix: &str, bits: u64) {
-    if let Some(printed) = F::print(bits) {
-        w.raw(prefix);
-        w.bytes(printed.as_bytes());
-    }
+    w.group(2, |w| {
+        if let Some(printed) = F::print(bits) {
+            w.raw(prefix);
+            w.bytes(printed.as_bytes());
+        }
+    });
 }

@@ -72,11 +72,10 @@ fn write_float(number: f64, w: &mut Writer<'_>) {
     if whole as f64 == number && whole.unsigned_abs() <= EXACT {
         w.integer(whole);
     } else {
-        w.raw(
-            Printed::from_f64(number)
-                .as_ref()
-                .map_or("null", Printed::as_str),
-        );
+        w.group(1, |w| {
+            let printed = Printed::from_f64(number);
+            w.raw(printed.as_ref().map_or("null", Printed::as_str));
+        });
     }
 }
 

@@ -2,12 +2,19 @@
 //!
 //! An [`Encode`](super::Encode) is straight-line code that is run again for every buffer that it
 //! fills. Each call on the writer is a numbered step. A [`Cursor`] holds the step at which the last
-//! run stopped, and the place in each list around it, so the next run skips straight there. Time
-//! stays linear provided that an encoder makes the same calls on every run, and does its loops over
-//! data with [`Writer::each`] or [`Writer::walk`].
+//! run stopped, and the place in each list around it, so the next run skips straight there.
+//!
+//! An encoder must make the same calls on every run. The code between its calls is run every time,
+//! so anything that takes more than constant time goes inside one of these:
+//!
+//! | Work | Method | It is done |
+//! | --- | --- | --- |
+//! | A loop over data | [`Writer::each`], [`Writer::walk`] | From the item where the last run stopped |
+//! | A search of the request | [`Writer::with_found`] | Once |
+//! | Working out a short text | [`Writer::group`] | In the runs that write some of that text |
 
 use super::unescape::{self, COUNTED, MARKED};
-use super::{Value, search};
+use super::{Value, decimal, search};
 use crate::tuning;
 use base64ct::{Base64, Encoding};
 use core::mem::take;
@@ -71,7 +78,7 @@ impl<'a> Writer<'a> {
     /// The bytes that the buffer now holds, and whether that was all.
     #[inline]
     pub(crate) fn finish(self) -> (usize, bool) {
-        (self.len, self.first != FULL)
+        (self.len, !self.is_full())
     }
 
     /// Numbers a step, and returns the place in it to start from, unless it is to be skipped.
@@ -103,7 +110,12 @@ impl<'a> Writer<'a> {
 
     /// Writes `byte` if it fits.
     fn put_byte(&mut self, byte: u8) -> bool {
-        self.put(&[byte], 0) == 1
+        let Some(slot) = self.out.get_mut(self.len) else {
+            return false;
+        };
+        *slot = byte;
+        self.len += 1;
+        true
     }
 
     fn room(&self) -> usize {
@@ -139,7 +151,9 @@ impl<'a> Writer<'a> {
     #[tuning::for_speed(inline)]
     #[tuning::for_size(inline(never))]
     pub(crate) fn byte(&mut self, syntax: u8) {
-        self.bytes(&[syntax]);
+        if self.enter().is_some() && !self.put_byte(syntax) {
+            self.stop_at(0);
+        }
     }
 
     /// Writes bytes as they are.
@@ -220,19 +234,8 @@ impl<'a> Writer<'a> {
         self.unsigned(value.unsigned_abs());
     }
 
-    pub(crate) fn unsigned(&mut self, mut value: u64) {
-        let mut digits = [0; 20];
-        let mut start = digits.len();
-        while let Some(slot) = digits.get_mut(start.wrapping_sub(1)) {
-            start -= 1;
-            let digit;
-            (value, digit) = divide_by_ten(value);
-            *slot = b'0' + digit;
-            if value == 0 {
-                break;
-            }
-        }
-        self.bytes(search::within(&digits, start..digits.len()));
+    pub(crate) fn unsigned(&mut self, value: u64) {
+        self.group(1, |w| w.bytes(decimal::digits(value, &mut [0; _])));
     }
 
     /// Writes the inside of a Base64 string.
@@ -285,6 +288,52 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// Whether this run can write no more, so that the rest of an encoder may be left out.
+    #[inline]
+    pub(crate) fn is_full(&self) -> bool {
+        self.first == FULL
+    }
+
+    /// Runs `write`, which takes at most so many `steps`, unless this run would skip them all.
+    #[inline(always)]
+    pub(crate) fn group(&mut self, steps: usize, write: impl FnOnce(&mut Self)) {
+        let last = self.step + steps;
+        if last >= self.first {
+            write(self);
+            debug_assert!(self.is_full() || self.step <= last, "too many steps");
+        }
+        self.step = last;
+    }
+
+    /// Runs `write` on the part of `source` that `search` finds, if it finds one. Only the first
+    /// run to get here searches: later ones take the part's ends from the two lists that this opens.
+    #[allow(dead_code, reason = "the engine is yet to call it")]
+    pub(crate) fn with_found<'v>(
+        &mut self,
+        source: Value<'v>,
+        search: impl Fn() -> Option<Value<'v>>,
+        write: impl Fn(&mut Self, Value<'v>),
+    ) {
+        let text = source.source();
+        let mut length = 0;
+        // Place 0 means "not yet known", so the start is kept as one more than it is.
+        self.walk(&mut |w, place| {
+            let Some(start) = place.checked_sub(1) else {
+                let found = search()?.source();
+                length = found.len();
+                return Some(found.as_ptr().addr().checked_sub(text.as_ptr().addr())? + 1);
+            };
+            w.walk(&mut |w, kept_length| {
+                if kept_length == 0 {
+                    return (length != 0).then_some(length);
+                }
+                write(w, Value::within(text, start..start + kept_length));
+                None
+            });
+            None
+        });
+    }
+
     /// Runs `item` from place 0, and again from each place that it returns, until it returns `None`.
     #[inline(always)]
     pub(crate) fn walk(&mut self, item: &mut impl FnMut(&mut Self, usize) -> Option<usize>) {
@@ -313,7 +362,7 @@ impl<'a> Writer<'a> {
     /// Moves on to the item at `next`, or out of the list.
     #[tuning::for_size(inline(never))]
     fn end_item(&mut self, next: Option<usize>) -> Option<usize> {
-        if self.first == FULL {
+        if self.is_full() {
             return None;
         }
         let list = self.cursor.path.get_mut(self.depth - 1)?;
@@ -360,39 +409,5 @@ fn write_escape(byte: u8, slots: &mut [u8; 6]) -> usize {
     6
 }
 
-/// The quotient and the remainder.
-fn divide_by_ten(value: u64) -> (u64, u8) {
-    if tuning::FOR_SPEED {
-        (value / 10, (value % 10) as u8)
-    } else {
-        divide_by_ten_bitwise(value)
-    }
-}
-
-/// Spares small processors the runtime's 64-bit division, which takes about 1 KB of flash.
-fn divide_by_ten_bitwise(mut value: u64) -> (u64, u8) {
-    let mut remainder = 0u32;
-    for _ in 0..u64::BITS {
-        remainder = remainder << 1 | (value >> 63) as u32;
-        value <<= 1;
-        if remainder >= 10 {
-            remainder -= 10;
-            value |= 1;
-        }
-    }
-    (value, remainder as u8)
-}
-
 #[cfg(test)]
-#[test]
-fn long_division_is_exact() {
-    for step in 0..20_000u64 {
-        let scattered = step.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (step % 64);
-        for value in [step, u64::MAX - step, scattered] {
-            assert_eq!(
-                divide_by_ten_bitwise(value),
-                (value / 10, (value % 10) as u8)
-            );
-        }
-    }
-}
+mod tests;
