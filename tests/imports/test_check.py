@@ -15,9 +15,7 @@ def check(files: dict[str, str]) -> tuple[int, str]:
             file = Path(folder, name)
             file.parent.mkdir(exist_ok=True)
             file.write_text(text)
-        done = subprocess.run(
-            [sys.executable, "-B", CHECK, folder], capture_output=True, text=True, check=False
-        )
+        done = subprocess.run([sys.executable, "-B", CHECK, folder], capture_output=True, text=True, check=False)
     return done.returncode, done.stdout + done.stderr
 
 
@@ -31,10 +29,7 @@ def json_with(text: str) -> dict[str, str]:
 
 
 def circle_of(size: int) -> dict[str, str]:
-    files = {
-        f"server/f{n}.rs": f"pub struct S{n}(&'static crate::S{(n + 1) % size});"
-        for n in range(size)
-    }
+    files = {f"server/f{n}.rs": f"pub struct S{n}(&'static crate::S{(n + 1) % size});" for n in range(size)}
     files["server/mod.rs"] = "".join(f"mod f{n}; pub use f{n}::S{n};" for n in range(size))
     return files | {"lib.rs": "mod server; pub use server::*;"}
 

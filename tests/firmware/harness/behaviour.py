@@ -2,13 +2,11 @@
 
 import base64
 import json
-import os
 import subprocess
 import sys
 import time
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from . import build, expect, in_parallel, require
 from .build import Image
@@ -18,7 +16,7 @@ CANCEL = b'{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"reques
 
 
 def wire_cases() -> None:
-    tool = Path(os.environ.get("PICOMCP_TEST_DATA", build.ROOT.parent / "shared")) / "tools/check-wire"
+    tool = build.test_data() / "tools/check-wire"
     require(tool.exists(), f"{tool} is missing: set PICOMCP_TEST_DATA")
 
     def run(image: Image) -> None:

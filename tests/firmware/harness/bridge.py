@@ -1,7 +1,7 @@
 """The official clients drive the micro:bit through `picomcp bridge`, on a pseudo-terminal."""
 
 import asyncio
-import json
+import functools
 import re
 import subprocess
 from collections.abc import Iterator
@@ -14,26 +14,21 @@ from .build import Image
 SCRIPT = build.ROOT / "tests/firmware/client.mjs"
 
 
-def install() -> str:
-    """Installs the TypeScript client, builds `picomcp`, and returns its path."""
+def install_client() -> None:
     expect(subprocess.run([build.ROOT / "tests/interop/install", "node"], check=False).returncode, 0, "npm")
     modules = SCRIPT.with_name("node_modules")
     if not modules.is_symlink():
         modules.symlink_to("../interop/node_modules")
+
+
+@functools.cache
+def command(source: Path = build.ROOT, target: Path = build.TARGET) -> str:
+    """Builds `picomcp`, and returns its path."""
     # Not the workspace's own target folder, where it would replace the binary under other tests.
-    command = [
-        "cargo",
-        "build",
-        "--quiet",
-        "--locked",
-        "-p",
-        "picomcp-stdio",
-        f"--target-dir={build.TARGET / 'host'}",
-        "--message-format=json-render-diagnostics",
-    ]
-    done = subprocess.run(command, cwd=build.ROOT, stdout=subprocess.PIPE, check=False)
+    flags = ["--quiet", "--locked", "-p", "picomcp-stdio", f"--target-dir={target / 'host'}"]
+    done = subprocess.run(["cargo", "build", *flags], cwd=source, env=build.environment(target), check=False)
     expect(done.returncode, 0, "building picomcp")
-    return next(str(path) for line in done.stdout.splitlines() if (path := json.loads(line).get("executable")))
+    return str(target / "host/debug/picomcp")
 
 
 @contextmanager
@@ -50,15 +45,16 @@ def plugged_in(image: Image) -> Iterator[Path]:
 
 
 def check() -> None:
-    picomcp = install()
+    install_client()
+    picomcp = command()
 
     def drive(image: Image) -> None:
         # The board is never reset, so each client meets what the one before it left behind.
         with plugged_in(image) as port:
-            command = [picomcp, "bridge", str(port)]
+            bridge = [picomcp, "bridge", str(port)]
             for revision in client.MODES:
-                asyncio.run(client.session(command, revision, image.name))
-                done = subprocess.run(["node", SCRIPT, image.name, revision, *command], timeout=300, check=False)
+                asyncio.run(client.session(bridge, revision, image.name))
+                done = subprocess.run(["node", SCRIPT, image.name, revision, *bridge], timeout=300, check=False)
                 expect(done.returncode, 0, f"the TypeScript client, at {revision}, on {image.name}")
 
     in_parallel(drive, [build.minimal(), build.board()])

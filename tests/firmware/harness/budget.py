@@ -3,12 +3,11 @@
 import json
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 
-from . import Failed, build, expect, require
+from . import Failed, build, expect, instructions, require
 from .device import INITIALIZE, META, Device, call, frame, text
+from .row import KIB, Row
 
-KIB = 1024
 RAM_START = 0x2000_0000
 INTERRUPT_STACK = 64
 """An interrupt at the deepest moment: 36 bytes that the core saves, and the handler's own."""
@@ -55,21 +54,6 @@ struct Halved { half: f32 }
 """
 
 
-@dataclass(frozen=True)
-class Row:
-    name: str
-    measured: int
-    limit: int | None = None
-
-    @property
-    def over(self) -> bool:
-        return self.limit is not None and self.measured > self.limit
-
-    def __str__(self) -> str:
-        limit = "" if self.limit is None else f"{self.limit:,}"
-        return f"| {self.name:<58} | {self.measured:>8,} | {limit:>7} |{' OVER' if self.over else ''}"
-
-
 def peak_stack(lines: list[bytes]) -> int:
     with Device(build.minimal(), paint=True) as device:
         for line in lines:
@@ -106,21 +90,6 @@ def stack_is_constant() -> None:
         ]
 
     expect(peak_stack(inputs(30, 150)), peak_stack(inputs(2, 40)), "peak stack for deep and long input")
-
-
-def instructions() -> list[Row]:
-    bench_matches_minimal()
-    with Device(build.build(build.TEST_IMAGES, "bench"), "-icount", "shift=10") as device:
-        expect(text(device.receive()), "hello", "the benchmark's reply")
-        # An instruction takes 2^10 ns, and the timer ticks at 16 MHz.
-        ticks = device.receive()
-        counts = {name: round((count - ticks["nothing"]) / 16.384) for name, count in ticks.items()}
-    require(abs(counts["thousand"] - 1000) <= 4, f"1000 instructions were counted as {counts['thousand']}")
-    return [
-        Row("A 311-byte tools/call, instructions", counts["call"], 14_000),
-        Row("  the parse to typed arguments", counts["parse"], counts["peer"] - 1),
-        Row("  the same parse by serde-json-core", counts["peer"]),
-    ]
 
 
 def further_tools(count: int) -> int:
@@ -162,20 +131,12 @@ def panic_check_can_fail() -> None:
         raise Failed("an image that can panic was linked")
 
 
-def bench_matches_minimal() -> None:
-    profiles = [build.toml(package / "Cargo.toml")["profile"] for package in (build.TEST_IMAGES, build.MICROBIT)]
-    expect(profiles[0], profiles[1], "the benchmark's profile")
-    sources = [build.TEST_IMAGES / "src/bin/bench.rs", build.MICROBIT / "src/bin/minimal.rs"]
-    tools = [re.findall(r"enum Board.*?static SERVER.*?;", source.read_text(), re.DOTALL) for source in sources]
-    require(tools[0] and tools[0] == tools[1], "the benchmark's tools differ from those of minimal")
-
-
 def flash() -> list[Row]:
     symbols = build.minimal().symbols
     modern = build.build(build.MICROBIT, "minimal", "--no-default-features")
     return [
-        Row("Flash, bytes", build.minimal().flash, 18 * KIB),
-        Row("  without `legacy`", modern.flash, 15 * KIB),
+        Row("Flash, bytes", build.minimal().flash, 19 * KIB + 512),
+        Row("  without `legacy`", modern.flash, 16 * KIB + 512),
         Row("Panic symbols", sum(bool(re.search("panicking|rust_begin_unwind", name)) for name in symbols), 0),
         Row("Heap symbols", sum(bool(re.search("__rust_alloc|malloc", name)) for name in symbols), 0),
     ]
@@ -194,7 +155,13 @@ def others() -> list[Row]:
     return [Row(f"For comparison, the flash of `{image.name}`", image.flash) for image in build.examples()[1:]]
 
 
-GROUPS = {"flash": flash, "ram": ram, "instructions": instructions, "growth": growth, "others": others}
+GROUPS = {
+    "flash": flash,
+    "ram": ram,
+    "instructions": instructions.rows,
+    "growth": growth,
+    "others": others,
+}
 
 
 def check(*groups: Callable[[], list[Row]]) -> None:

@@ -55,7 +55,17 @@ def toml(path: Path) -> dict[str, Any]:
     return tomllib.loads(path.read_text())
 
 
-def cargo(package: Path, *arguments: str, linted: bool = False) -> None:
+def test_data() -> Path:
+    return Path(os.environ.get("PICOMCP_TEST_DATA", ROOT.parent / "shared"))
+
+
+def environment(target: Path) -> dict[str, str]:
+    """A target other than the usual one gets a build folder of its own."""
+    own = {} if target == TARGET else {"CARGO_BUILD_BUILD_DIR": str(target / "build")}
+    return os.environ | own | {"CARGO_TARGET_DIR": str(target)}
+
+
+def cargo(package: Path, *arguments: str, linted: bool = False, target: Path = TARGET) -> None:
     # Flags from the environment would replace the package's own, and change the figures.
     overrides = (
         "RUSTFLAGS",
@@ -65,25 +75,24 @@ def cargo(package: Path, *arguments: str, linted: bool = False) -> None:
         "CARGO_BUILD_TARGET",
         "DEFMT_LOG",
     )
-    env = {name: value for name, value in os.environ.items() if not name.startswith(overrides)}
-    env |= {"CARGO_TARGET_DIR": str(TARGET)}
+    env = {name: value for name, value in environment(target).items() if not name.startswith(overrides)}
     command = [*([str(ROOT / "tests/with-clippy")] if linted else []), "cargo", *arguments]
     done = subprocess.run(command, cwd=package, env=env, capture_output=True, text=True, check=False)
     require(done.returncode == 0, f"cargo {shlex.join(arguments)} in {package}:\n{done.stdout}{done.stderr}")
 
 
 @functools.cache
-def build(package: Path, binary: str, *flags: str) -> Image:
-    cargo(package, "build", "--quiet", "--release", "--locked", "--bin", binary, *flags)
+def build(package: Path, binary: str, *flags: str, target: Path = TARGET) -> Image:
+    cargo(package, "build", "--quiet", "--release", "--locked", "--bin", binary, *flags, target=target)
     config = toml(package / ".cargo/config.toml")
-    target = config["build"]["target"]
+    triple = config["build"]["target"]
     # A build with other features would overwrite it.
-    kept = TARGET / "images" / "".join([binary, *flags]).replace("/", "-")
+    kept = target / "images" / "".join([binary, *flags]).replace("/", "-")
     kept.parent.mkdir(exist_ok=True)
-    built = TARGET / target / "release" / binary
+    built = target / triple / "release" / binary
     shutil.copy(built, kept)
     sources = built.with_suffix(".d").read_text().split()[1:]
-    return Image(binary, kept, tuple(shlex.split(config["target"][target]["runner"])), tuple(sources))
+    return Image(binary, kept, tuple(shlex.split(config["target"][triple]["runner"])), tuple(sources))
 
 
 def minimal() -> Image:

@@ -10,7 +10,7 @@ from http.client import HTTPConnection
 from mcp import Client
 
 from . import Failed, budget, build, client, expect, require
-from .budget import Row
+from .row import Row
 from .build import Image
 from .device import TIMEOUT, Device
 

@@ -1,15 +1,15 @@
-//! Times one `tools/call`, and serde-json-core on the same bytes, in ticks of TIMER0.
+//! Counts the instructions of `minimal`'s tools.
 //!
-//! Under `-icount`, ticks are proportional to instructions. It prints the reply, then the ticks.
+//! It prints the ticks of one parse beside serde-json-core's, and then serves and times each line.
 
 #![no_std]
 #![no_main]
 
-use core::convert::Infallible;
 use core::hint::black_box;
-use embedded_io::{ErrorType, Read, Write};
+use embedded_io::Write;
+use images::{Clock, Memory, read_line};
 use microbit::Uart;
-use nrf51_pac::{Peripherals, TIMER0};
+use nrf51_pac::Peripherals;
 use picomcp::{Buffers, Engine, Server, Tools, blocking::Connection};
 use serde::{Deserialize, Serialize};
 
@@ -29,7 +29,6 @@ const FRAME: &[u8; 311] = LINE.first_chunk().unwrap();
 struct Ticks {
     nothing: u32,
     thousand: u32,
-    call: u32,
     parse: u32,
     peer: u32,
 }
@@ -80,83 +79,16 @@ enum Board<'a> {
 
 static SERVER: Server = Server::new("microbit", "0.1.0").tools(Board::LIST);
 
-struct Clock(TIMER0);
-
-impl Clock {
-    fn start(timer: TIMER0) -> Self {
-        timer.bitmode.write(|w| w.bitmode()._32bit());
-        // SAFETY: 0 is a prescaler, and 1 triggers a task.
-        unsafe {
-            timer.prescaler.write(|w| w.bits(0));
-            timer.tasks_start.write(|w| w.bits(1));
-        }
-        Self(timer)
-    }
-
-    #[inline(never)]
-    fn now(&self) -> u32 {
-        // SAFETY: 1 triggers a task.
-        self.0.tasks_capture[0].write(|w| unsafe { w.bits(1) });
-        self.0.cc[0].read().bits()
-    }
-
-    #[inline(never)]
-    fn time(&self, work: &mut dyn FnMut()) -> u32 {
-        let start = self.now();
-        black_box(work)();
-        self.now() - start
-    }
-}
-
-/// A stream in memory, which notes when it is first flushed.
-struct Memory<'a> {
-    clock: &'a Clock,
-    input: &'a [u8],
-    output: heapless::Vec<u8, 512>,
-    flushed: Option<u32>,
-}
-
-impl ErrorType for Memory<'_> {
-    type Error = Infallible;
-}
-
-impl Read for Memory<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> Result<usize, Infallible> {
-        self.input.read(buffer)
-    }
-}
-
-impl Write for Memory<'_> {
-    fn write(&mut self, bytes: &[u8]) -> Result<usize, Infallible> {
-        let start = self.output.len();
-        self.output.spare_capacity_mut()[..bytes.len()].write_copy_of_slice(bytes);
-        // SAFETY: those bytes have just been written.
-        unsafe { self.output.set_len(start + bytes.len()) };
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> Result<(), Infallible> {
-        self.flushed.get_or_insert_with(|| self.clock.now());
-        Ok(())
-    }
-}
-
 /// From before the first read until the reply is flushed, with the buffers of `minimal`.
 #[inline(never)]
-fn call(clock: &Clock, uart: &mut Uart) -> u32 {
-    let memory = Memory {
-        clock,
-        input: black_box(LINE),
-        output: heapless::Vec::new(),
-        flushed: None,
-    };
+fn call(clock: &Clock, uart: &mut Uart, line: &[u8]) {
     let buffers = Buffers {
         frame: &mut [0; 1024],
         output: &mut [0; 64],
         scratch: &mut [],
     };
-    let mut mcp = Connection::new(memory, Engine::new(buffers));
-    let start = clock.now();
+    let mut mcp = Connection::new(Memory::new(clock, line), Engine::new(buffers));
+    mcp.io().start();
     mcp.serve::<Board>(&SERVER, |tool, reply| match tool {
         Board::Echo { text } => reply.send(text),
         Board::Add { a, b } => reply.send(i64::from(a) + i64::from(b)),
@@ -166,8 +98,7 @@ fn call(clock: &Clock, uart: &mut Uart) -> u32 {
         }
     })
     .unwrap();
-    uart.write_all(&mcp.io().output).unwrap();
-    mcp.io().flushed.unwrap() - start
+    mcp.io().report(uart);
 }
 
 /// This also checks the envelope, the revision and the tool's schema, which the peer does not.
@@ -216,7 +147,6 @@ fn main() -> ! {
         nothing: clock.time(&mut || ()),
         // SAFETY: these do nothing.
         thousand: clock.time(&mut || unsafe { core::arch::asm!(".rept 1000", "nop", ".endr") }),
-        call: call(&clock, &mut uart),
         parse: parse(&clock),
         peer: peer(&clock),
     };
@@ -224,7 +154,9 @@ fn main() -> ! {
     let length = serde_json_core::to_slice(&ticks, &mut json).unwrap();
     uart.write_all(&json[..length]).unwrap();
     uart.write_all(b"\n").unwrap();
+    call(&clock, &mut uart, LINE);
     loop {
-        Uart::sleep();
+        let line = read_line(&mut uart);
+        call(&clock, &mut uart, &line);
     }
 }
