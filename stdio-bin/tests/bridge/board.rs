@@ -2,7 +2,7 @@
 //!
 //! Times are milliseconds. The tools, each of which takes an `amount`:
 //! - `echo` replies at once, and `image` with `amount` bytes;
-//! - `block` and `defer` reply after `amount`, with progress if it was asked for;
+//! - `block` and `defer` reply after `amount`, with progress if asked for, unless `silent`;
 //! - `confirm` asks a legacy host first;
 //! - `crash` resets after `amount`, and `snap` after `amount` bytes of its reply;
 //! - `fail` cuts its reply short and then reports an internal error.
@@ -253,7 +253,8 @@ impl Board {
             return None;
         }
         let token = &params["_meta"]["progressToken"];
-        if work.progress_at <= self.now && !token.is_null() {
+        if work.progress_at <= self.now && !token.is_null() && params["arguments"]["silent"] != true
+        {
             let progress = json!({"progressToken": token, "progress": self.now});
             self.write(&notification("progress", progress));
             work.progress_at = self.now + PROGRESS_PERIOD;

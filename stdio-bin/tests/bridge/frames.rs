@@ -36,6 +36,12 @@ pub fn with_progress(mut request: Value) -> Value {
     request
 }
 
+/// A call whose handler reports no progress, even if asked.
+pub fn silent(mut request: Value) -> Value {
+    request["params"]["arguments"]["silent"] = json!(true);
+    request
+}
+
 pub fn listen(id: &str) -> Value {
     let filter = json!({"notifications": {"resourceSubscriptions": ["pin://0"]}});
     modern(legacy(id, "subscriptions/listen", filter))

@@ -7,6 +7,11 @@ mod board;
 #[cfg(target_os = "linux")]
 mod command;
 mod frames;
+#[allow(
+    dead_code,
+    unused_imports,
+    reason = "the simulation has one host, and no signals"
+)]
 #[path = "../../src/bin/picomcp/bridge/machine/mod.rs"]
 mod machine;
 mod simulated;

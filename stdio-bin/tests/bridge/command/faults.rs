@@ -20,7 +20,8 @@ fn noise_goes_to_stderr_escaped_and_the_frame_arrives() {
 fn a_burst_of_1000_requests_passes_a_subscription_and_a_deferred_call() {
     let (device, mut host, _) = connected(&["--keepalive=0", "--timeout=600", "--baud=4000000"]);
     host.ask(listen("listen:0"));
-    host.send([call(1, "defer", FOREVER)]);
+    host.send([silent(call(1, "defer", FOREVER))]);
+    device.wait_until(|board| board.runs == [0, 1]);
     let tool = |id| if id % 100 == 0 { "block" } else { "echo" };
     host.send((2..1002).map(|id| call(id, tool(id), 20)));
     host.send([cancel(1), cancel("listen:0")]);

@@ -26,8 +26,6 @@ fn a_bridge_takes_over_from_one_that_is_killed_and_gets_none_of_its_leavings() {
     first.send([with_progress(call(1, "defer", 1_000_000))]);
     device.wait_until(|board| board.runs == [0, 1] && board.methods.last().unwrap() == "ping");
 
-    let mut second = Host::bridge(&name, &["--wait", "60"]);
-    assert_eq!(second.ask("junk".into())["error"]["code"], -32600);
     {
         let mut board = device.board();
         drop(first);
@@ -37,6 +35,7 @@ fn a_bridge_takes_over_from_one_that_is_killed_and_gets_none_of_its_leavings() {
         let half_line = call(9, "echo", 0).to_string();
         half_line.bytes().for_each(|byte| board.receive(byte));
     }
+    let mut second = Host::bridge(&name, &["--wait", "60"]);
     assert_ran(&second.ask(call(2, "echo", 0)), 2);
     device.wait_until(|board| board.state.client.listens.is_empty());
     assert!(second.close().success());
@@ -45,7 +44,10 @@ fn a_bridge_takes_over_from_one_that_is_killed_and_gets_none_of_its_leavings() {
 
 #[test]
 fn a_port_that_cannot_be_opened_is_explained() {
-    let (_device, _holder, busy) = connected(&[]);
+    let busy = port_name();
+    let _device = Device::at(&busy, Board::default());
+    let monitor = std::fs::File::open(&busy).unwrap();
+    monitor.lock().unwrap();
     let not_a_port = Path::new(env!("CARGO_TARGET_TMPDIR"));
     for (port, fix) in [
         (&*port_name(), "Plug the board in"),

@@ -2,7 +2,7 @@ use serde_json::{Value, json};
 
 use super::Sim;
 use crate::frames::*;
-use crate::machine::Input;
+use crate::machine::{Input, STDIO};
 
 #[test]
 fn bad_lines_are_refused_with_their_id_and_the_next_is_served() {
@@ -38,7 +38,7 @@ fn bad_lines_are_refused_with_their_id_and_the_next_is_served() {
     for (line, code, id) in cases {
         let mut sim = Sim::new();
         for chunk in (line + "\n").as_bytes().chunks(8192) {
-            sim.input(Input::Host(chunk.into()));
+            sim.input(Input::Host(STDIO, chunk.into()));
         }
         sim.exchange(call(1, "echo", 0));
         assert_eq!(sim.stdout[0]["error"]["code"], code);
@@ -59,8 +59,8 @@ fn input_as_people_save_it_is_served() {
         call(2, "echo", 0)
     );
     text.bytes()
-        .for_each(|byte| sim.input(Input::Host(vec![byte])));
-    sim.input(Input::HostClosed);
+        .for_each(|byte| sim.input(Input::Host(STDIO, vec![byte])));
+    sim.input(Input::EndOfInput);
     sim.run(200);
     assert_eq!((sim.stdout.len(), &sim.board.runs[..]), (2, &[1, 2][..]));
 }
@@ -82,7 +82,7 @@ fn the_end_of_input_finishes_calls_and_closes_the_rest() {
         call(1, "defer", 2000),
         legacy_call(2, "confirm", 0),
     ]);
-    sim.input(Input::HostClosed);
+    sim.input(Input::EndOfInput);
     sim.run(1000);
     assert!(!sim.bridge.is_finished());
     sim.run(2000);
@@ -97,7 +97,7 @@ fn the_end_of_input_finishes_calls_and_closes_the_rest() {
 fn a_port_that_never_opens_fails_every_request() {
     let mut sim = Sim::unopened(Default::default());
     sim.send_all(handshake());
-    sim.input(Input::HostClosed);
+    sim.input(Input::EndOfInput);
     sim.input(Input::Abandoned("no such port".into()));
     assert_failed(sim.reply("init"), "unreachable", false);
     assert!(sim.bridge.is_finished());

@@ -16,7 +16,7 @@ use serde_json::Value;
 
 use crate::board::Board;
 use crate::frames;
-use crate::machine::{Bridge, FIRST_IDS, Input, Output, Settings};
+use crate::machine::{Bridge, Input, Output, Peer, STDIO, Settings};
 
 const BYTES_PER_SECOND: u64 = 11_520;
 pub const TIMEOUT: u64 = 30_000;
@@ -40,7 +40,7 @@ impl Sim {
                 timeout: Duration::from_millis(TIMEOUT),
                 keepalive: Some(Duration::from_millis(KEEPALIVE)),
                 byte_time: Duration::from_secs(1) / BYTES_PER_SECOND as u32,
-                first_id: FIRST_IDS.start + board.now * 1000,
+                seed: board.now,
             }),
             now: board.now,
             board,
@@ -77,7 +77,7 @@ impl Sim {
 
     pub fn plug(&mut self) {
         self.plugged = true;
-        self.input(Input::Opened);
+        self.input(Input::Opened(Peer::Board));
     }
 
     pub fn unplug(&mut self) {
@@ -87,10 +87,18 @@ impl Sim {
     }
 
     pub fn input(&mut self, input: Input) {
-        for output in self.bridge.handle(Duration::from_millis(self.now), input) {
+        let now = Duration::from_millis(self.now);
+        let mut outputs = VecDeque::from(self.bridge.handle(now, input));
+        while let Some(output) = outputs.pop_front() {
             match output {
-                Output::Host(line) => self.stdout.push(serde_json::from_str(&line).unwrap()),
-                Output::Board(bytes) => self.wire.extend(bytes),
+                Output::Host(host, line) => {
+                    assert_eq!(host, STDIO);
+                    self.stdout.push(serde_json::from_str(&line).unwrap());
+                }
+                Output::Board(bytes) => {
+                    self.wire.extend(bytes);
+                    outputs.extend(self.bridge.handle(now, Input::Written));
+                }
                 Output::Noise(bytes) => self.stderr.extend(bytes),
                 Output::Log(text) => self.stderr.extend(text.bytes()),
             }
@@ -99,7 +107,7 @@ impl Sim {
     }
 
     pub fn send(&mut self, frame: Value) {
-        self.input(Input::Host(format!("{frame}\n").into()));
+        self.input(Input::Host(STDIO, format!("{frame}\n").into()));
     }
 
     pub fn send_all(&mut self, frames: impl IntoIterator<Item = Value>) {

@@ -45,9 +45,9 @@ fn a_crash_in_a_handler_is_reported_well_before_the_timeout() {
 }
 
 #[test]
-fn a_call_that_the_board_could_not_parse_is_sent_again_but_not_forever() {
+fn a_list_that_the_board_could_not_parse_is_sent_again_but_not_forever() {
     let mut sim = Sim::new();
-    sim.send(call(1, "echo", 0));
+    sim.send(modern(legacy(1, "tools/list", json!({}))));
     for _ in 0..3 {
         let sent: Vec<_> = sim.wire.drain(..).collect();
         let sent: serde_json::Value = serde_json::from_slice(&sent).unwrap();
@@ -55,7 +55,7 @@ fn a_call_that_the_board_could_not_parse_is_sent_again_but_not_forever() {
         let reply = json!({"jsonrpc": "2.0", "id": sent["id"], "error": error});
         sim.input(Input::Board(format!("{reply}\n").into()));
     }
-    assert_failed(sim.reply(1), "garbled", false);
+    assert_eq!(sim.reply(1)["error"]["code"], -32700);
     assert!(sim.wire.is_empty());
 }
 

@@ -85,7 +85,8 @@ fn a_stream_that_cannot_be_restored_ends_with_the_boards_error() {
 fn a_stream_that_the_board_closes_stays_closed() {
     let closing = |id: Value| {
         let complete = json!({"resultType": "complete", "_meta": {SUBSCRIPTION: id}});
-        [result(&id, complete), cancel(id)]
+        let ended = json!({"requestId": id, "_meta": {SUBSCRIPTION: id}});
+        [result(&id, complete), notification("cancelled", ended)]
     };
     for order in [[0, 1], [1, 0]] {
         let mut sim = listening();

@@ -4,7 +4,7 @@ use crate::frames::*;
 #[test]
 fn a_silent_call_times_out_and_is_cancelled() {
     let mut sim = Sim::new();
-    sim.send(call(1, "defer", 2 * TIMEOUT));
+    sim.send(silent(call(1, "defer", 2 * TIMEOUT)));
     sim.run(TIMEOUT - 100);
     assert!(sim.stdout.is_empty());
     sim.run(300);
@@ -15,7 +15,7 @@ fn a_silent_call_times_out_and_is_cancelled() {
 #[test]
 fn a_late_reply_is_not_taken_for_that_of_a_reused_id() {
     let mut sim = Sim::new();
-    sim.send(call(1, "block", TIMEOUT + 15_000));
+    sim.send(silent(call(1, "block", TIMEOUT + 15_000)));
     sim.run(TIMEOUT + 100);
     assert_failed(sim.reply(1), "timeout", true);
     sim.stdout.clear();
@@ -59,7 +59,7 @@ fn arriving_bytes_extend_the_timeout_of_every_call() {
 #[test]
 fn logs_and_events_do_not_keep_a_lost_call_waiting() {
     let mut sim = Sim::new();
-    sim.send_all([listen("a"), call(1, "defer", 9 * TIMEOUT)]);
+    sim.send_all([listen("a"), silent(call(1, "defer", 9 * TIMEOUT))]);
     for _ in 0..TIMEOUT / 100 + 10 {
         sim.board.output.extend(b"tick\n");
         sim.events();
@@ -72,7 +72,7 @@ fn logs_and_events_do_not_keep_a_lost_call_waiting() {
 fn a_pending_confirmation_spares_its_own_call_only() {
     let mut sim = Sim::legacy();
     sim.send_all([
-        legacy_call(1, "defer", 9 * TIMEOUT),
+        silent(legacy_call(1, "defer", 9 * TIMEOUT)),
         legacy_call(2, "confirm", 0),
     ]);
     sim.run(3 * TIMEOUT);

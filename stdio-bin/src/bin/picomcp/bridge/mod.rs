@@ -1,24 +1,29 @@
 //! `picomcp bridge`: stdio on one side, a board on the other.
 
-mod link;
+mod event_loop;
+mod hosts;
 mod machine;
 mod open;
+mod os;
+mod port;
 
 use std::hash::{BuildHasher, RandomState};
-use std::io::{self, ErrorKind, Read, Write};
+use std::io;
 use std::process::ExitCode;
-use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
+use std::sync::Arc;
+use std::sync::mpsc::{self, SyncSender};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::terminal;
-use link::Writer;
-use machine::{Bridge, FIRST_IDS, Input, Output, Settings};
+use event_loop::EventLoop;
+use hosts::Outbox;
+use machine::{Bridge, HostId, Input, Peer, STDIO, Settings};
 use open::Level;
+use os::{Sharing, Signals};
 
 /// A start bit, eight data bits and a stop bit.
 const BITS_PER_BYTE: u32 = 10;
-const MAX_NOISE_SHOWN: usize = 4096;
 const CHUNK: usize = 8192;
 
 /// Connect an MCP host on stdio to a board on a serial port or a socket
@@ -62,102 +67,52 @@ fn positive_seconds(text: &str) -> Result<Duration, &'static str> {
     time.ok_or("expected more than 0 seconds")
 }
 
+/// What the other threads tell the main one.
 enum Event {
     Input(Input),
-    Opened(Writer),
+    Opened(port::Writer, Peer),
+    /// The connection with this number has taken its last piece.
+    Written(u64),
+    #[cfg_attr(not(unix), expect(dead_code, reason = "only Unix shares a port"))]
+    Joined(HostId, Outbox),
+    Unwritable(HostId, io::Error),
 }
 
+type Events = SyncSender<Event>;
+
 pub fn run(args: Args) -> ExitCode {
-    let random = RandomState::new().hash_one(std::process::id());
-    let mut bridge = Bridge::new(Settings {
+    let bridge = Bridge::new(Settings {
         timeout: args.timeout,
         keepalive: Some(args.keepalive).filter(|period| !period.is_zero()),
         byte_time: match args.tcp {
             Some(_) => Duration::ZERO,
             None => Duration::from_secs(1) * BITS_PER_BYTE / args.baud,
         },
-        first_id: FIRST_IDS.start + random % (FIRST_IDS.end - FIRST_IDS.start),
+        seed: RandomState::new().hash_one(std::process::id()),
     });
     let (events, inbox) = mpsc::sync_channel(64);
-    let from_host = events.clone();
-    thread::spawn(move || read_host(&from_host));
-    thread::spawn(move || link::maintain(&args, &events));
-
-    let mut status = ExitCode::SUCCESS;
-    let mut writer = None;
-    let mut epoch = Instant::now();
-    while !bridge.is_finished() {
-        let wait =
-            (bridge.wake_at()).map_or(Duration::MAX, |at| at.saturating_sub(epoch.elapsed()));
-        let input = match inbox.recv_timeout(wait) {
-            Ok(Event::Input(input)) => input,
-            Ok(Event::Opened(opened)) => {
-                writer = Some(opened);
-                Input::Opened
-            }
-            Err(RecvTimeoutError::Timeout) => Input::Tick,
-            Err(RecvTimeoutError::Disconnected) => return ExitCode::FAILURE,
-        };
-        match &input {
-            // The port stays locked until its writer is gone.
-            Input::Closed(_) => writer = None,
-            Input::Abandoned(_) => status = ExitCode::FAILURE,
-            _ => {}
+    let signals = match Signals::watch(&events) {
+        Ok(signals) => signals,
+        Err(error) => {
+            log(&format!("cannot watch for signals: {error}"));
+            return ExitCode::FAILURE;
         }
-        let outputs = bridge.handle(epoch.elapsed(), input);
-        let writing = Instant::now();
-        match deliver(outputs, writer.as_ref()) {
-            Ok(()) => {}
-            Err(error) if error.kind() == ErrorKind::BrokenPipe => break,
-            Err(error) => {
-                log(&format!("cannot write to stdout: {error}"));
-                return ExitCode::FAILURE;
-            }
+    };
+    let stdout = Outbox::new(STDIO, io::stdout(), None, events.clone());
+    let sharing = Arc::new(Sharing::new(events.clone()));
+    let (from_host, shared) = (events.clone(), Arc::clone(&sharing));
+    thread::spawn(move || {
+        if let Err(error) = hosts::read(STDIO, io::stdin(), &from_host) {
+            log(&format!("cannot read stdin: {error}"));
         }
-        // The clock stops while a slow host holds us up, since the board cannot be heard then.
-        epoch += writing.elapsed();
-    }
-    if let Some(writer) = writer {
-        writer.finish();
-    }
-    status
-}
+        let _ = from_host.send(Event::Input(Input::EndOfInput));
+    });
+    thread::spawn(move || port::maintain(&args, &shared, &events));
 
-fn read_host(events: &SyncSender<Event>) {
-    let mut buffer = [0; CHUNK];
-    loop {
-        let input = match io::stdin().read(&mut buffer) {
-            Ok(0) => break,
-            Ok(length) => Input::Host(buffer[..length].to_vec()),
-            Err(error) if error.kind() == ErrorKind::Interrupted => continue,
-            Err(error) => break log(&format!("cannot read stdin: {error}")),
-        };
-        let _ = events.send(Event::Input(input));
-    }
-    let _ = events.send(Event::Input(Input::HostClosed));
-}
-
-fn deliver(outputs: Vec<Output>, writer: Option<&Writer>) -> io::Result<()> {
-    for output in outputs {
-        match output {
-            Output::Host(message) => io::stdout().write_all((message + "\n").as_bytes())?,
-            Output::Board(bytes) => {
-                if let Some(writer) = writer {
-                    writer.send(bytes);
-                }
-            }
-            Output::Noise(bytes) => {
-                let (shown, rest) = bytes.split_at(bytes.len().min(MAX_NOISE_SHOWN));
-                let shown = terminal::escape(shown);
-                terminal::note(match rest.len() {
-                    0 => format!("board: {shown}"),
-                    more => format!("board: {shown}... ({more} more bytes)"),
-                });
-            }
-            Output::Log(text) => log(&text),
-        }
-    }
-    Ok(())
+    let mut event_loop = EventLoop::new(bridge, signals, stdout);
+    event_loop.serve(&inbox);
+    sharing.release();
+    event_loop.finish(&inbox)
 }
 
 fn log(text: &str) {

@@ -1,19 +1,31 @@
 //! Opens the serial port or socket, and says what to do when that fails.
 
 use std::io::{self, Read, Write};
-use std::net::{TcpStream, ToSocketAddrs};
+use std::net::{SocketAddr, TcpStream, ToSocketAddrs};
 use std::time::Duration;
 
 use serialport::{ErrorKind, SerialPort};
 
 use super::Args;
+use super::machine::Peer;
+use super::os::Sharing;
 use crate::ports;
 
 /// Windows makes a write wait for the read in progress, so reads there must be short.
-const READ_TIMEOUT: Duration = Duration::from_millis(if cfg!(windows) { 10 } else { 1000 });
+pub const READ_TIMEOUT: Duration = Duration::from_millis(if cfg!(windows) { 10 } else { 1000 });
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 
-pub type Halves = (Box<dyn Read>, Box<dyn Write + Send>);
+pub struct Connection {
+    pub reader: Box<dyn Read>,
+    pub writer: Box<dyn Write + Send>,
+    pub peer: Peer,
+}
+
+#[cfg_attr(not(unix), expect(dead_code, reason = "only Unix shares a port"))]
+pub enum Target<'a> {
+    Port(&'a str),
+    Socket(SocketAddr),
+}
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Level {
@@ -25,28 +37,40 @@ pub enum Level {
 pub enum OpenError {
     Serial(serialport::Error),
     Tcp(io::Error),
+    /// Another bridge has the port, and does not answer on its socket.
+    #[cfg_attr(not(unix), expect(dead_code, reason = "only Unix shares a port"))]
+    Claimed,
 }
 
-pub fn open(args: &Args) -> Result<Halves, OpenError> {
-    match &args.tcp {
-        Some(address) => connect(address).map_err(OpenError::Tcp),
-        None => open_port(args).map_err(OpenError::Serial),
+pub fn open(args: &Args, sharing: &Sharing) -> Result<Connection, OpenError> {
+    let Some(name) = &args.tcp else {
+        let path = args.port.as_deref().unwrap_or_default();
+        let open = || open_port(path, args).map_err(OpenError::Serial);
+        return sharing.open(Target::Port(path), open);
+    };
+    let mut outcome = Err(OpenError::Tcp(io::Error::other("the name has no address")));
+    for address in name.to_socket_addrs().map_err(OpenError::Tcp)? {
+        let open = || connect(address).map_err(OpenError::Tcp);
+        outcome = sharing.open(Target::Socket(address), open);
+        if !matches!(outcome, Err(OpenError::Tcp(_))) {
+            break;
+        }
     }
+    outcome
 }
 
-fn connect(address: &str) -> io::Result<Halves> {
-    let mut stream = Err(io::Error::other("the name has no address"));
-    for address in address.to_socket_addrs()? {
-        stream = stream.or_else(|_| TcpStream::connect_timeout(&address, CONNECT_TIMEOUT));
-    }
-    let stream = stream?;
+fn connect(address: SocketAddr) -> io::Result<Connection> {
+    let stream = TcpStream::connect_timeout(&address, CONNECT_TIMEOUT)?;
     stream.set_nodelay(true)?;
     stream.set_read_timeout(Some(READ_TIMEOUT))?;
-    Ok((Box::new(stream.try_clone()?), Box::new(stream)))
+    Ok(Connection {
+        reader: Box::new(stream.try_clone()?),
+        writer: Box::new(stream),
+        peer: Peer::Board,
+    })
 }
 
-fn open_port(args: &Args) -> serialport::Result<Halves> {
-    let path = args.port.as_deref().unwrap_or_default();
+fn open_port(path: &str, args: &Args) -> serialport::Result<Connection> {
     let mut port = serialport::new(path, args.baud)
         .timeout(READ_TIMEOUT)
         .open()?;
@@ -57,7 +81,11 @@ fn open_port(args: &Args) -> serialport::Result<Halves> {
         drop(port.try_clone()?);
     }
     set_modem_lines(&mut *port, args.dtr, args.rts);
-    Ok((Box::new(port.try_clone()?), Box::new(port)))
+    Ok(Connection {
+        reader: Box::new(port.try_clone()?),
+        writer: Box::new(port),
+        peer: Peer::Board,
+    })
 }
 
 /// Best effort, since not every port has the lines. The order avoids passing through RTS without
@@ -79,6 +107,12 @@ impl OpenError {
     pub fn explain(&self, name: &str) -> String {
         let error = match self {
             Self::Serial(error) => error,
+            Self::Claimed => {
+                return format!(
+                    "cannot open {name}: another bridge has it and does not answer. \
+                     Close or resume that bridge"
+                );
+            }
             Self::Tcp(error) => {
                 return format!(
                     "cannot connect to {name}: {error}. Check that this is HOST:PORT, and that \

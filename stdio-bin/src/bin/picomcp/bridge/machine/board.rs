@@ -1,84 +1,53 @@
-//! Lines from the board.
+//! Messages from the board.
 
 use std::time::Duration;
 
-use super::board_lines::{self, Piece};
-use super::pacer::Drained;
-use super::sending::GAP;
-use super::{Bridge, Call, Fault, Field, Kind, Link, Message, Role, Time};
-
-const PARSE_ERROR: &str = "-32700";
+use super::calls::Call;
+use super::link::Received;
+use super::prober::Drained;
+use super::refusals::{self, PARSE_ERROR};
+use super::{Bridge, Fault, Field, HostId, Kind, LinkState, Message, Peer, Role, Time};
+use super::{closing, forward};
 
 impl Bridge {
-    pub(super) fn board_bytes(&mut self, bytes: &[u8]) {
-        self.quiet_at = self.now + self.settings.byte_time * GAP;
-        for part in bytes.split_inclusive(|&byte| byte == b'\n') {
-            if self.board_lines.push(part, self.now) {
-                let began = self.board_lines.frame_began().unwrap_or(self.now);
-                let line = self.board_lines.take();
-                if self.board_line(&line) {
-                    self.make_up_for(self.now.saturating_sub(began));
+    pub(super) fn board_wrote(&mut self, received: Vec<Received>) {
+        for item in received {
+            match item {
+                Received::Message(message, took) => self.board_message(&message, took),
+                Received::Noise(bytes) => {
+                    self.noise(&bytes);
+                    self.prober.noise(self.now);
                 }
+                Received::Fragment { id, is_reply } => self.reply_broke(id.as_deref(), is_reply),
             }
         }
-    }
-
-    /// Returns whether the line held a reply.
-    pub(super) fn board_line(&mut self, line: &[u8]) -> bool {
-        let mut replied = false;
-        for piece in board_lines::split(line) {
-            match piece {
-                Piece::Noise(bytes) => {
-                    self.noise(bytes);
-                    self.inspect_noise(bytes);
-                }
-                Piece::Frame(message) => {
-                    replied |= message.kind() == Kind::Result;
-                    self.board_message(&message);
-                }
-            }
-        }
-        replied
     }
 
     /// Other calls are not charged for the time that the board spent writing a reply.
-    fn make_up_for(&mut self, writing: Duration) {
-        let afresh = self.now + self.settings.timeout;
-        let later = |deadline: Time| (deadline + writing).min(afresh).max(deadline);
-        for call in &mut self.calls {
-            call.deadline = later(call.deadline);
-        }
-        self.pacer.extend(later);
+    fn refund(&mut self, writing: Duration) {
+        self.calls.refund(writing);
+        let afresh = self.now + self.patience();
+        (self.prober).extend(|until: Time| (until + writing).min(afresh).max(until));
     }
 
-    /// Looks for the remains of a reply.
-    fn inspect_noise(&mut self, bytes: &[u8]) {
-        if !bytes.trim_ascii().is_empty() {
-            self.pacer.noise(self.now);
-        }
-        let Some(remains) = board_lines::remains(bytes) else {
-            return;
-        };
-        let only_call = match self.calls.as_slice() {
-            [call] if remains.is_reply && remains.id.is_none() => Some(call.id),
-            _ => None,
-        };
-        let id = self.own_id(remains.id).or(only_call);
+    fn reply_broke(&mut self, id: Option<&str>, is_reply: bool) {
+        let only_call = self.calls.only().filter(|_| is_reply && id.is_none());
+        let id = self.ids.recognize(id).or(only_call);
         // The verdict waits for a probe, since the board may yet send an error of its own.
-        if let Some(call) = self.calls.iter_mut().find(|call| Some(call.id) == id) {
-            call.cut = true;
-            self.pacer.cut(self.now);
+        if id.is_some_and(|id| self.calls.mark_cut(id)) {
+            self.prober.cut(self.now);
             self.suspect_reset();
         }
     }
 
-    fn board_message(&mut self, message: &Message) {
-        let id = self.own_id(message.get(Field::Id));
+    fn board_message(&mut self, message: &Message, took: Duration) {
+        let id = self.ids.recognize(message.get(Field::Id));
         let is_reply = matches!(message.kind(), Kind::Result | Kind::Error);
         if let Some(id) = id.filter(|_| is_reply) {
+            self.refund(took);
             return self.board_replied(id, message);
         }
-        if !matches!(self.link, Link::Up) {
+        if !matches!(self.state, LinkState::Up) {
             // The greeting itself provokes a parse error.
             if message.get(Field::Code) != Some(PARSE_ERROR) {
                 self.discard(message);
@@ -87,10 +56,10 @@ impl Bridge {
         }
         match message.kind() {
             Kind::Notification => self.board_notified(message),
-            // A request with one of our ids is an echo.
-            Kind::Request if id.is_none() => self.board_asked(message),
+            // A board's request with one of our ids is an echo.
+            Kind::Request if id.is_none() || self.peer == Peer::Bridge => self.board_asked(message),
             Kind::Error if message.get(Field::Id).is_none_or(|id| id == "null") => {
-                self.pacer.garbled(self.now);
+                self.prober.garbled(self.now);
                 self.discard(message);
             }
             _ => self.discard(message),
@@ -102,54 +71,52 @@ impl Bridge {
     }
 
     fn board_replied(&mut self, id: u64, reply: &Message) {
-        self.pacer.replied(id);
-        if let Some(call) = self.take_call(id) {
-            self.headway = self.now;
+        self.prober.replied(id);
+        if let Some(call) = self.calls.remove(id) {
+            self.last_progress = self.now;
             self.call_replied(call, reply);
-        } else if let Some(drained) = self.pacer.probe_answered(id, self.now) {
-            self.headway = self.now;
-            self.board_drained(&drained);
+        } else if self.prober.awaits(id) {
+            if let Some(drained) = self.prober.probe_answered(id, self.now) {
+                self.last_progress = self.now;
+                self.board_drained(&drained);
+            }
         } else {
             self.subscription_ended(id, Some(reply));
         }
     }
 
-    fn call_replied(&mut self, Call { job, .. }: Call, reply: &Message) {
-        // Only valid JSON is sent, so a parse error means damage on the way.
-        if reply.get(Field::Code) == Some(PARSE_ERROR) {
-            return self.retry(job, &Fault::Refused);
-        }
-        if reply.get(Field::Handshake) == Some(r#""missing""#)
-            && self.session.is_some()
-            && matches!(job.role, Role::Request | Role::Check)
-        {
-            self.session_forgotten();
-            if job.role == Role::Request {
-                self.retry(job, &Fault::Refused);
-            }
+    fn call_replied(&mut self, call: Call, reply: &Message) {
+        let Some(job) = self.screen_reply(call, reply) else {
             return;
-        }
+        };
         match job.role {
             Role::Request => {
-                let id = job.message.get(Field::Id).unwrap_or_default();
-                self.tell_host(reply.with(&[(Field::Id, id), (Field::Subscription, id)]));
+                self.relay_reply(&job, reply);
                 if reply.kind() == Kind::Result && job.message.is_legacy() {
-                    self.legacy_request_succeeded(job.message, reply);
+                    self.legacy_request_succeeded(job, reply);
                 }
             }
-            Role::Renewal(key) => self.renewal_refused(key, reply),
-            Role::Replay if reply.kind() == Kind::Error => self.replay_refused(&job.message, reply),
+            Role::Renewal => self.renewal_refused(job.serial, reply),
+            Role::Replay => self.replay_answered(&job, reply),
+            Role::SessionCheck if refusals::lacks_handshake(reply) => self.session_forgotten(),
+            Role::SizeCheck(limit) if refusals::stated_limit(reply) == Some(limit) => {
+                self.frame_limit = Some(limit);
+                self.log(format!(
+                    "the board takes {limit} bytes; longer requests go without the host's own `_meta`"
+                ));
+            }
             _ => {}
         }
     }
 
     /// The board has dealt with everything that it was sent.
     fn board_drained(&mut self, drained: &Drained) {
-        if matches!(self.link, Link::Greeting) {
-            self.link = Link::Up;
+        if matches!(self.state, LinkState::Greeting) {
+            self.state = LinkState::Up;
             return;
         }
-        self.lose_calls(|call| call.cut, &Fault::Cut);
+        let cut = self.calls.take_cut();
+        self.lose_calls(cut, &Fault::Cut);
         let unconfirmed = self.unconfirmed.take();
         // An error without an id may be about another line, while the request was deferred. So it
         // does not prove that the request has not run.
@@ -158,8 +125,8 @@ impl Bridge {
             Drained { skipped: true, .. } => Fault::Reset,
             _ => return,
         };
-        let request = drained.request.filter(|&id| !self.awaits_person(id));
-        self.lose_calls(|call| Some(call.id) == request, &fault);
+        let request = drained.request.filter(|&id| !self.awaits_answer(id));
+        self.lose_calls(request, &fault);
         if let Some(job) = unconfirmed {
             self.retry(job, &fault);
         }
@@ -170,47 +137,65 @@ impl Bridge {
 
     fn board_notified(&mut self, message: &Message) {
         match message.method() {
-            "notifications/cancelled" => match self.own_id(message.get(Field::Cancelled)) {
-                Some(id) => self.subscription_ended(id, None),
-                None => self.question_withdrawn(message),
+            "notifications/cancelled" => match self.ids.recognize(message.get(Field::Cancelled)) {
+                Some(id) if self.subscriptions.uses(id) => self.subscription_ended(id, None),
+                _ => self.question_withdrawn(message),
             },
             "notifications/progress" => self.progressed(message),
+            closing::HANDOVER if self.peer == Peer::Bridge => self.handed_over(),
             _ if message.get(Field::Subscription).is_some() => self.subscription_notified(message),
-            _ if self.host_expects(message) => self.tell_host(message.text().to_owned()),
-            _ => self.discard(message),
+            _ => {
+                let hosts = self.addressees(message);
+                if hosts.is_empty() {
+                    self.discard(message);
+                }
+                for host in hosts {
+                    self.tell_host(host, message.text().to_owned());
+                }
+            }
         }
     }
 
-    /// Whether a notification that names no request or subscription can be meant for this host.
-    fn host_expects(&self, message: &Message) -> bool {
+    /// The hosts for which a notification that names no request or subscription can be meant.
+    fn addressees(&self, message: &Message) -> Vec<HostId> {
         match message.method() {
-            "notifications/resources/updated" => self.has_legacy_subscription(),
+            "notifications/resources/updated" => self.subscribers(message.get(Field::Uri)),
             "notifications/initialized"
             | "notifications/picomcp/reset"
             | "notifications/roots/list_changed"
-            | "notifications/subscriptions/acknowledged" => false,
-            method if method.ends_with("/list_changed") => self.session.is_some(),
-            _ => true,
+            | "notifications/subscriptions/acknowledged"
+            | closing::HELLO
+            | closing::HANDOVER => Vec::new(),
+            method if method.ends_with("/list_changed") => self.legacy_hosts().collect(),
+            _ => match self.prober.request().and_then(|id| self.calls.get(id)) {
+                Some(job) if job.role == Role::Request => vec![job.host],
+                _ => (self.hosts.iter())
+                    .filter(|(_, host)| {
+                        self.hosts.len() == 1 || host.session.is_some() || host.is_waiting()
+                    })
+                    .map(|(&id, _)| id)
+                    .collect(),
+            },
         }
     }
 
     fn progressed(&mut self, message: &Message) {
-        let id = self.own_id(message.get(Field::Token));
-        let deadline = self.now + self.settings.timeout;
-        // Even a cancelled call's progress shows that the board is working.
-        if id.is_some() && id == self.pacer.request() {
-            self.headway = self.now;
-            self.pacer.extend(|_| deadline);
-        }
-        let Some(call) = self.calls.iter_mut().find(|call| Some(call.id) == id) else {
+        let Some(id) = self.ids.recognize(message.get(Field::Token)) else {
             return;
         };
-        call.deadline = deadline;
-        if call.job.role == Role::Request
-            && let Some(token) = call.job.message.get(Field::OfferedToken)
+        let deadline = self.now + self.patience();
+        // Even a cancelled call's progress shows that the board is working.
+        if Some(id) == self.prober.request() || self.prober.is_idle() {
+            self.last_progress = self.last_progress.max(self.now);
+            self.prober.extend(|_| deadline);
+        }
+        if self.calls.has_deadline(id) {
+            self.calls.set_deadline(id, Some(deadline));
+        }
+        if let Some(job) = self.calls.get(id).filter(|job| job.role == Role::Request)
+            && let Some(token) = forward::host_token(&job.message)
         {
-            let progress = message.with(&[(Field::Token, token)]);
-            self.tell_host(progress);
+            self.tell_host(job.host, message.with(&[(Field::Token, token)]));
         }
     }
 }

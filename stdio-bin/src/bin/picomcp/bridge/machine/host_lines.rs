@@ -9,7 +9,7 @@ const MAX_ID: usize = 1024;
 const PARSE_ERROR: i32 = -32700;
 const INVALID_REQUEST: i32 = -32600;
 
-pub struct Refusal {
+pub struct BadLine {
     pub id: Option<String>,
     pub code: i32,
     pub cause: String,
@@ -23,7 +23,7 @@ pub struct HostLines {
 }
 
 impl HostLines {
-    pub fn push(&mut self, bytes: &[u8]) -> Vec<Result<Message, Refusal>> {
+    pub fn push(&mut self, bytes: &[u8]) -> Vec<Result<Message, BadLine>> {
         let mut lines = Vec::new();
         for part in bytes.split_inclusive(|&byte| byte == b'\n') {
             self.line.extend_from_slice(part);
@@ -38,7 +38,7 @@ impl HostLines {
         lines
     }
 
-    fn finish(self) -> Option<Result<Message, Refusal>> {
+    fn finish(self) -> Option<Result<Message, BadLine>> {
         let line = self.line.strip_prefix("\u{feff}".as_bytes());
         let line = line.unwrap_or(&self.line).trim_ascii();
         let (code, cause) = if self.oversized.is_some() {
@@ -59,7 +59,7 @@ impl HostLines {
         let mut finder = self.oversized.unwrap_or_default();
         finder.scan(line);
         let id = finder.id;
-        Some(Err(Refusal { id, code, cause }))
+        Some(Err(BadLine { id, code, cause }))
     }
 }
 

@@ -24,6 +24,11 @@ pub enum Field {
     Text,
     Handshake,
     Revision,
+    Meta,
+    /// The revision and the capabilities in an `initialize`.
+    LegacyRevision,
+    LegacyCapabilities,
+    Level,
     /// The progress token in a request.
     OfferedToken,
     /// The progress token in a notification.
@@ -46,6 +51,10 @@ const PATHS: &[(&[&str], Field)] = &[
     (&["params", "progressToken"], Field::Token),
     (&["params", "requestId"], Field::Cancelled),
     (&["params", "uri"], Field::Uri),
+    (&["params", "protocolVersion"], Field::LegacyRevision),
+    (&["params", "capabilities"], Field::LegacyCapabilities),
+    (&["params", "level"], Field::Level),
+    (&["params", "_meta"], Field::Meta),
     (&["params", "_meta", REVISION], Field::Revision),
     (&["params", "_meta", "progressToken"], Field::OfferedToken),
     (&["params", "_meta", SUBSCRIPTION], Field::Subscription),
@@ -66,6 +75,7 @@ pub enum Invalid {
 #[derive(Clone)]
 pub struct Message {
     text: String,
+    is_tool_call: bool,
     /// Values that do not contain each other are in the order of the text.
     fields: Vec<(Field, Range<usize>)>,
 }
@@ -82,16 +92,30 @@ impl Message {
         }
     }
 
+    /// Stricter than [`Self::parse`], since hosts are stricter than boards.
+    pub fn from_board(line: &[u8]) -> Option<Self> {
+        let message = Self::parse(line).ok()?;
+        let params = message.get(Field::Params);
+        (params.is_none_or(|params| params.starts_with('{'))).then_some(message)
+    }
+
+    /// A request of the bridge's own. It gets its id when it is sent.
+    pub fn request(method: &str, params: impl Display) -> Self {
+        Self::own(&format!(
+            r#"{{"jsonrpc":"2.0","id":0,"method":"{method}","params":{params}}}"#
+        ))
+    }
+
+    pub fn notification(name: &str) -> Self {
+        Self::own(&format!(
+            r#"{{"jsonrpc":"2.0","method":"notifications/{name}"}}"#
+        ))
+    }
+
     /// Cancels the request whose id is given as JSON.
     pub fn cancellation(id: impl Display) -> Self {
         Self::own(&format!(
             r#"{{"jsonrpc":"2.0","method":"notifications/cancelled","params":{{"requestId":{id}}}}}"#
-        ))
-    }
-
-    pub fn list_with_bad_cursor(method: &str) -> Self {
-        Self::own(&format!(
-            r#"{{"jsonrpc":"2.0","id":0,"method":"{method}","params":{{"cursor":"?"}}}}"#
         ))
     }
 
@@ -102,7 +126,12 @@ impl Message {
 
     fn write<'a>(&mut self, object: Object<'a>, path: &mut Vec<&'a str>) {
         self.text.push('{');
-        for (index, (name, value)) in object.enumerate() {
+        // A board can stream an argument only if it already knows the tool.
+        let is_call = *path == ["params"] && self.is_tool_call;
+        let goes_first = |name: &str| is_call && name == "name";
+        let first = is_call.then(|| object.clone().filter(|(name, _)| goes_first(name)));
+        let rest = object.filter(|(name, _)| !goes_first(name));
+        for (index, (name, value)) in first.into_iter().flatten().chain(rest).enumerate() {
             let comma = if index == 0 { "" } else { "," };
             let _ = write!(self.text, "{comma}{}:", Quoted(name));
             let start = self.text.len();
@@ -132,7 +161,8 @@ impl Message {
             Kind::Request | Kind::Result if !has_id => (false, "`id` must be a string or integer"),
             Kind::Request | Kind::Notification => (
                 starts(Field::Method, '"')
-                    && (self.get(Field::Params).is_none() || starts(Field::Params, '{')),
+                    && (matches!(self.get(Field::Params), None | Some("null" | "[]"))
+                        || starts(Field::Params, '{')),
                 "`method` must be a string, and `params` an object",
             ),
             Kind::Result => (
@@ -175,6 +205,10 @@ impl Message {
         self.get(Field::Revision).is_none()
     }
 
+    pub fn is_handshake(&self) -> bool {
+        self.kind() == Kind::Request && self.method() == "initialize" && self.is_legacy()
+    }
+
     /// Whether running it twice is the same as running it once. Reading a resource is not: on a
     /// board it may empty a buffer.
     pub fn is_repeatable(&self) -> bool {
@@ -207,15 +241,17 @@ impl Message {
         text + &self.text[copied..]
     }
 
-    pub fn with_id(&self, id: &str) -> Self {
-        Self::own(&self.with(&[(Field::Id, id)]))
+    pub fn replacing(&self, field: Field, json: &str) -> Self {
+        Self::own(&self.with(&[(field, json)]))
     }
 }
 
 impl From<Object<'_>> for Message {
     fn from(object: Object<'_>) -> Self {
+        let method = object.clone().find(|(name, _)| *name == "method");
         let mut message = Self {
             text: String::new(),
+            is_tool_call: method.is_some_and(|(_, method)| method.as_str() == Some("tools/call")),
             fields: Vec::new(),
         };
         message.write(object, &mut Vec::new());
@@ -225,7 +261,17 @@ impl From<Object<'_>> for Message {
 
 /// Whether valid, compact JSON can be a request's id.
 pub fn is_id(json: &str) -> bool {
-    json.starts_with('"') || is_integer(json)
+    json.starts_with('"') || integer(json).is_some() || is_integer(json)
+}
+
+/// The same text for every spelling of an id.
+pub fn canonical_id(json: &str) -> String {
+    integer(json).map_or_else(|| json.to_owned(), |id| id.to_string())
+}
+
+fn integer(json: &str) -> Option<i64> {
+    let mut copy = json.as_bytes().to_vec();
+    json::parse(&mut copy).ok()?.as_number()?.to_i64()
 }
 
 fn is_integer(json: &str) -> bool {

@@ -2,41 +2,58 @@
 //!
 //! Call [`Bridge::handle`] for every input, and with [`Input::Tick`] at [`Bridge::wake_at`].
 //!
-//! Every request gets a fresh id on its way to the board, so that nothing meant for an earlier
-//! request, or an earlier host, can be taken for its reply.
+//! [`link`] alone deals in the port's bytes, and [`host_lines`] in the hosts'. The rest deals in
+//! whole messages. Every request gets a fresh id on its way to the board, so that nothing meant for
+//! an earlier request, or another host, can be taken for its reply.
 
 mod board;
-mod board_lines;
+mod calls;
+mod closing;
 mod fault;
+mod forward;
 mod host;
 mod host_lines;
-mod legacy;
+mod ids;
+mod link;
 mod message;
-mod pacer;
+mod prober;
+mod questions;
+mod refusals;
 mod sending;
+mod session;
 mod subscriptions;
 mod timers;
 
-use std::collections::VecDeque;
-use std::ops::Range;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
 
-use board_lines::BoardLines;
+pub use closing::hello;
+
+use calls::Calls;
+use closing::Phase;
 use fault::Fault;
-use host_lines::HostLines;
-use legacy::{Question, Session};
+use host::Host;
+use ids::Ids;
+use link::Link;
 use message::{Field, Kind, Message};
-use pacer::Pacer;
-use sending::Outgoing;
-use subscriptions::Subscription;
+use prober::Prober;
+use questions::Question;
+use refusals::Refusal;
+use sending::Sending;
+use session::BoardSession;
+use subscriptions::Subscriptions;
 
 /// Time since any fixed moment.
 pub type Time = Duration;
 
-/// Where a bridge's ids may start: clear of the small ids of hosts and boards, and within 31 bits.
-pub const FIRST_IDS: Range<u64> = 100_000_000..900_000_000;
+/// Names a host. Any but [`STDIO`] is a later bridge that reaches the board through this one.
+pub type HostId = u64;
+pub const STDIO: HostId = 0;
 
-/// How often a frame that is safe to repeat is sent before the bridge gives up.
+/// Numbers the jobs in the order in which they arose.
+type Serial = u64;
+
+/// How often a message that is safe to repeat is sent before the bridge gives up.
 const MAX_ATTEMPTS: u8 = 3;
 
 pub struct Settings {
@@ -45,15 +62,31 @@ pub struct Settings {
     pub keepalive: Option<Duration>,
     /// How long one byte takes to reach the board.
     pub byte_time: Duration,
-    /// One of [`FIRST_IDS`], different for each run.
-    pub first_id: u64,
+    /// Chooses the ids. It should be different for each run.
+    pub seed: u64,
+}
+
+/// What is at the other end of the link.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Peer {
+    Board,
+    /// The bridge that has the port. Pacing, timeouts and recovery are then its work.
+    Bridge,
 }
 
 pub enum Input {
-    Host(Vec<u8>),
-    HostClosed,
+    Joined(HostId),
+    Host(HostId, Vec<u8>),
+    /// Standard input has ended. Its requests are still owed their replies.
+    EndOfInput,
+    /// The host can no longer be written to.
+    Left(HostId),
+    /// A signal asks the process to end.
+    Stop,
     Board(Vec<u8>),
-    Opened,
+    /// The port has taken all of the last [`Output::Board`].
+    Written,
+    Opened(Peer),
     /// The link is down for this reason, and is being reopened.
     Closed(String),
     /// The link could not be opened, for this reason, and never will be.
@@ -63,46 +96,47 @@ pub enum Input {
 
 pub enum Output {
     /// One message, without its newline.
-    Host(String),
+    Host(HostId, String),
+    /// No more of these follow until [`Input::Written`].
     Board(Vec<u8>),
-    /// What the board wrote that is not for the host.
+    /// What the board wrote that is not for a host.
     Noise(Vec<u8>),
     Log(String),
 }
 
-/// A frame on its way to the board.
+/// A message on its way to the board.
 struct Job {
     message: Message,
     role: Role,
+    host: HostId,
+    serial: Serial,
     attempts: u8,
+    /// How often its host's handshake has been replayed for it.
+    handshakes: u8,
     queued_at: Time,
+    /// The board's answer to the last attempt, while that is being verified.
+    refusal: Option<Box<Refusal>>,
 }
 
 #[derive(Clone, PartialEq)]
 enum Role {
-    /// The host's request, which is owed one reply.
+    /// A host's request, which is owed one reply.
     Request,
     Notification,
-    /// The host's answer to a question from one of these calls.
-    Answer(Vec<u64>),
-    /// A new copy of the subscription with this key.
-    Renewal(u64),
-    /// Part of a legacy session, sent again.
+    Cancellation,
+    /// A host's answer to a question from one of these calls.
+    Answer(BTreeSet<u64>),
+    /// A new copy of the subscription that has the job's serial.
+    Renewal,
+    /// Brings the board's legacy session into line with the hosts'.
     Replay,
     /// Asks whether the board still has the legacy session.
-    Check,
+    SessionCheck,
+    /// Asks whether the board refuses every frame longer than this.
+    SizeCheck(usize),
 }
 
-/// A request that was sent and has no reply yet.
-struct Call {
-    id: u64,
-    job: Job,
-    deadline: Time,
-    /// Its reply seems to have arrived in pieces.
-    cut: bool,
-}
-
-enum Link {
+enum LinkState {
     Unopened,
     Down(String),
     /// Open, but what the board says may still be meant for an earlier host.
@@ -113,186 +147,192 @@ enum Link {
 pub struct Bridge {
     settings: Settings,
     now: Time,
-    next_id: u64,
     outputs: Vec<Output>,
+    phase: Phase,
+    ids: Ids,
+    serials: Serial,
+
     link: Link,
-    host_lines: HostLines,
-    board_lines: BoardLines,
-    pacer: Pacer,
-    /// The host's requests and notifications, in order.
-    queue: VecDeque<Job>,
-    queued_bytes: usize,
-    /// Goes ahead of `queue`: cancellations, answers, and what restores the board's state.
-    urgent: VecDeque<Job>,
-    outgoing: Option<Outgoing>,
-    /// The last frame sent, if it was one that gets no reply.
+    state: LinkState,
+    peer: Peer,
+    prober: Prober,
+    /// The board's frame buffer, once it has been shown to be this small.
+    frame_limit: Option<usize>,
+    /// Cleared if the board has no room to keep a progress token with a deferred call.
+    supplies_tokens: bool,
+
+    hosts: BTreeMap<HostId, Host>,
+    /// The hosts take turns, from this one on.
+    next_host: HostId,
+    /// Goes ahead of the hosts' queues: cancellations, answers, and what restores the board's state.
+    control: VecDeque<Job>,
+    /// Whether the last job was a keepalive, so that a host's comes next.
+    kept_alive: bool,
+    sending: Sending,
+    /// The last message sent, if it was one that gets no reply.
     unconfirmed: Option<Job>,
-    calls: Vec<Call>,
-    subscriptions: Vec<Subscription>,
-    /// An earlier host's subscriptions that have been cancelled.
-    strays: VecDeque<String>,
-    session: Option<Session>,
+    /// When the board last got on with the queues.
+    last_progress: Time,
+
+    calls: Calls,
+    subscriptions: Subscriptions,
+    session: Option<BoardSession>,
+    /// The last `initialize` sent. Nothing follows it until it is answered.
+    handshake: Option<u64>,
+    /// How often a check has found the legacy session gone.
+    sessions_lost: u64,
     questions: VecDeque<Question>,
-    /// When the board last got on with the queue.
-    headway: Time,
-    /// When the board will have been silent for long enough to be reading.
-    quiet_at: Time,
-    /// Since when a frame has been waiting for the board to stop writing.
-    held_since: Option<Time>,
-    hosts_turn: bool,
-    host_closed: bool,
-    finished: bool,
 }
 
 impl Bridge {
     pub fn new(settings: Settings) -> Self {
         Self {
-            next_id: settings.first_id,
-            settings,
             now: Time::ZERO,
             outputs: Vec::new(),
-            link: Link::Unopened,
-            host_lines: HostLines::default(),
-            board_lines: BoardLines::default(),
-            pacer: Pacer::default(),
-            queue: VecDeque::new(),
-            queued_bytes: 0,
-            urgent: VecDeque::new(),
-            outgoing: None,
+            phase: Phase::Serving { stop_at: None },
+            ids: Ids::new(settings.seed),
+            serials: 0,
+            link: Link::new(settings.byte_time),
+            state: LinkState::Unopened,
+            peer: Peer::Board,
+            prober: Prober::new(Duration::ZERO),
+            frame_limit: None,
+            supplies_tokens: true,
+            hosts: BTreeMap::from([(STDIO, Host::default())]),
+            next_host: STDIO,
+            control: VecDeque::new(),
+            kept_alive: false,
+            sending: Sending::Nothing,
             unconfirmed: None,
-            calls: Vec::new(),
-            subscriptions: Vec::new(),
-            strays: VecDeque::new(),
+            last_progress: Time::ZERO,
+            calls: Calls::default(),
+            subscriptions: Subscriptions::default(),
             session: None,
+            handshake: None,
+            sessions_lost: 0,
             questions: VecDeque::new(),
-            headway: Time::ZERO,
-            quiet_at: Time::ZERO,
-            held_since: None,
-            hosts_turn: false,
-            host_closed: false,
-            finished: false,
+            settings,
         }
     }
 
     pub fn handle(&mut self, now: Time, input: Input) -> Vec<Output> {
         self.now = now;
         match input {
-            Input::Host(bytes) => self.host_bytes(&bytes),
-            Input::HostClosed => {
-                self.host_bytes(b"\n");
-                self.host_closed = true;
+            Input::Joined(host) => self.host_joined(host),
+            Input::Host(host, bytes) => self.host_bytes(host, &bytes),
+            Input::EndOfInput => self.input_ended(),
+            Input::Left(host) => self.remove_host(host),
+            Input::Stop => self.stop(),
+            Input::Board(bytes) => {
+                let received = self.link.receive(&bytes, now);
+                self.board_wrote(received);
             }
-            Input::Board(bytes) => self.board_bytes(&bytes),
-            Input::Opened => {
-                self.link = Link::Greeting;
-                self.pacer.greet(now);
+            Input::Written => {
+                self.link.written(now);
+                self.transmitted();
             }
+            Input::Opened(peer) => self.link_opened(peer),
             Input::Closed(cause) => self.link_lost(cause),
-            Input::Abandoned(cause) => {
-                while let Some(job) = self.dequeue() {
-                    self.fail(&job, &Fault::Unreachable(cause.clone()));
-                }
-                self.finished = true;
-            }
+            Input::Abandoned(cause) => self.abandon(&cause),
             Input::Tick => {}
         }
-        if !self.finished {
-            self.expire();
-            self.send_next();
-            self.finish_if_done();
-        }
+        // Each step can make another due at once, and no timer would ask for that one.
+        while !self.is_finished() && (self.expire() || self.send_next() || self.close_next()) {}
         std::mem::take(&mut self.outputs)
     }
 
-    /// Whether the host's input has ended and every request has had its reply.
-    pub fn is_finished(&self) -> bool {
-        self.finished
+    fn link_opened(&mut self, peer: Peer) {
+        self.peer = peer;
+        self.link = Link::new(match peer {
+            Peer::Board => self.settings.byte_time,
+            Peer::Bridge => Duration::ZERO,
+        });
+        self.prober = Prober::new(self.link.latency());
+        self.state = LinkState::Up;
+        if peer == Peer::Board {
+            self.state = LinkState::Greeting;
+            self.prober.greet(self.now);
+        }
     }
 
     fn link_lost(&mut self, cause: String) {
-        let rest = self.board_lines.take();
-        self.board_line(&rest);
-        self.link = Link::Down(cause.clone());
-        self.pacer = Pacer::default();
-        self.outgoing = None;
+        let rest = self.link.finish(self.now);
+        self.board_wrote(rest);
+        let was_up = matches!(self.state, LinkState::Up);
+        self.state = LinkState::Down(cause.clone());
+        self.link = Link::new(Duration::ZERO);
+        self.prober = Prober::new(Duration::ZERO);
+        self.sending = Sending::Nothing;
         self.unconfirmed = None;
-        self.lose_calls(|_| true, &Fault::Disconnected(cause));
-        // The greeting on the next link makes the board forget all that these refer to.
-        self.urgent.clear();
-        self.subscriptions_lost();
-        self.restore_session();
-    }
-
-    fn finish_if_done(&mut self) {
-        if !self.host_closed || matches!(self.link, Link::Unopened) {
-            return;
+        if was_up {
+            self.last_progress = self.now;
+            self.lose_calls(self.calls.ids(), &Fault::Disconnected(cause));
+            // The greeting on the next link makes the board forget all that these refer to.
+            self.control.clear();
+            self.reopen_subscriptions();
+            self.restore_session();
         }
-        for question in std::mem::take(&mut self.questions) {
-            self.lose_calls(|call| question.askers.contains(&call.id), &Fault::HostGone);
-        }
-        let owed = self.calls.iter().any(|call| call.job.role == Role::Request);
-        if owed || !self.queue.is_empty() || self.outgoing.is_some() {
-            return;
-        }
-        for subscription in std::mem::take(&mut self.subscriptions) {
-            self.close_subscription(&subscription, None);
-        }
-        if matches!(self.link, Link::Up) && !self.pacer.has_probed() {
-            self.outputs.push(Output::Board(pacer::RESET.into()));
-        }
-        self.finished = true;
     }
 
     fn fresh_id(&mut self) -> u64 {
-        self.next_id += 1;
-        self.next_id - 1
-    }
-
-    /// Reads an id that this bridge gave out.
-    fn own_id(&self, json: Option<&str>) -> Option<u64> {
-        let id = json?.parse().ok()?;
-        (self.settings.first_id..self.next_id)
-            .contains(&id)
-            .then_some(id)
-    }
-
-    fn job(&self, message: Message, role: Role) -> Job {
-        Job {
-            message,
-            role,
-            attempts: 0,
-            queued_at: self.now,
+        loop {
+            // The ids come round again in the end.
+            let id = self.ids.issue();
+            if self.calls.get(id).is_none()
+                && !self.subscriptions.uses(id)
+                && !self.questions.iter().any(|question| question.id == id)
+            {
+                return id;
+            }
         }
     }
 
-    fn dequeue(&mut self) -> Option<Job> {
-        let job = self.queue.pop_front()?;
-        self.queued_bytes -= job.message.text().len();
-        Some(job)
+    fn job(&mut self, host: HostId, message: Message, role: Role) -> Job {
+        self.serials += 1;
+        Job {
+            message,
+            role,
+            host,
+            serial: self.serials,
+            attempts: 0,
+            handshakes: 0,
+            queued_at: self.now,
+            refusal: None,
+        }
     }
 
-    fn take_call(&mut self, id: u64) -> Option<Call> {
-        let index = self.calls.iter().position(|call| call.id == id)?;
-        Some(self.calls.remove(index))
+    /// A job of the bridge's own.
+    fn own_job(&mut self, message: Message, role: Role) -> Job {
+        self.job(STDIO, message, role)
     }
 
     /// Tells the board to drop a request, whose id is given as JSON.
     fn cancel(&mut self, id: impl std::fmt::Display) {
-        let job = self.job(Message::cancellation(id), Role::Notification);
-        self.urgent.push_back(job);
+        let job = self.own_job(Message::cancellation(id), Role::Cancellation);
+        self.control.push_back(job);
     }
 
-    /// Stops waiting for some calls, which may or may not have run.
-    fn lose_calls(&mut self, lost: impl Fn(&Call) -> bool, fault: &Fault) {
-        let lost: Vec<_> = self.calls.extract_if(.., |call| lost(call)).collect();
-        for call in lost {
-            if call.job.message.method() != "initialize" {
-                self.cancel(call.id);
-            }
-            if call.job.message.is_repeatable() && !matches!(fault, Fault::TimedOut(_)) {
-                self.retry(call.job, fault);
-            } else {
-                self.fail(&call.job, fault);
+    /// Stops waiting for a call, and has the board stop too. Also says whether it may have run.
+    fn drop_call(&mut self, id: u64) -> Option<(Job, bool)> {
+        let job = self.calls.remove(id)?.job;
+        let may_have_run = !(self.sending == Sending::Request(id) && self.link.abort());
+        if may_have_run && job.message.method() != "initialize" {
+            self.cancel(id);
+        }
+        Some((job, may_have_run))
+    }
+
+    /// Gives up some calls, which may or may not have run.
+    fn lose_calls(&mut self, ids: impl IntoIterator<Item = u64>, fault: &Fault) {
+        for id in ids {
+            match (self.drop_call(id), fault) {
+                (None, _) => {}
+                (Some((job, false)), Fault::TimedOut(silence)) => {
+                    self.fail(&job, &Fault::Unresponsive(*silence));
+                }
+                (Some((job, _)), Fault::TimedOut(_)) => self.fail(&job, fault),
+                (Some((job, _)), _) if job.message.is_repeatable() => self.retry(job, fault),
+                (Some((job, _)), _) => self.fail(&job, fault),
             }
         }
     }
@@ -301,41 +341,38 @@ impl Bridge {
     fn retry(&mut self, job: Job, fault: &Fault) {
         if job.attempts >= MAX_ATTEMPTS {
             self.fail(&job, fault);
-        } else if job.role == Role::Request {
-            self.queued_bytes += job.message.text().len();
-            self.queue.push_front(job);
-        } else if matches!(job.role, Role::Answer(_)) {
-            self.send_answer(job);
         } else {
-            self.urgent.push_front(job);
+            self.requeue(job);
+        }
+    }
+
+    fn requeue(&mut self, job: Job) {
+        match job.role {
+            Role::Request => self.enqueue(job),
+            Role::Answer(_) => self.send_answer(job),
+            _ => self.control.push_front(job),
         }
     }
 
     fn fail(&mut self, job: &Job, fault: &Fault) {
         self.log(format!("{}: {fault}", job.message.method()));
-        if let (Role::Request, Some(id)) = (&job.role, job.message.get(Field::Id)) {
-            self.tell_host(fault.reply(id));
-        } else if job.role == Role::Check {
-            self.drop_answers();
+        match job.role {
+            Role::Request => self.reply(job, fault.reply(job.host_id())),
+            Role::SessionCheck => self.drop_answers(),
+            _ => {}
         }
     }
 
     /// The board may have been reset: find out now what it remembers.
     fn suspect_reset(&mut self) {
-        for subscription in &mut self.subscriptions {
-            subscription.renew_at = Some(self.now);
-        }
+        self.subscriptions.renew_all_at(self.now);
         if let Some(session) = &mut self.session {
             session.check_at = Some(self.now);
         }
     }
 
-    fn next_keepalive(&self) -> Option<Time> {
-        Some(self.now + self.settings.keepalive?)
-    }
-
-    fn tell_host(&mut self, message: String) {
-        self.outputs.push(Output::Host(message));
+    fn tell_host(&mut self, host: HostId, message: String) {
+        self.outputs.push(Output::Host(host, message));
     }
 
     fn log(&mut self, text: impl Into<String>) {
@@ -351,13 +388,8 @@ impl Bridge {
 }
 
 impl Job {
-    /// Whether this is, or stands in for, the host's request with the given id.
-    fn serves(&self, id: &str) -> bool {
-        matches!(self.role, Role::Request | Role::Renewal(_))
-            && self.message.get(Field::Id) == Some(id)
-    }
-
-    fn expects_reply(&self) -> bool {
-        self.message.kind() == Kind::Request
+    /// The id that the host gave it, as JSON.
+    fn host_id(&self) -> &str {
+        self.message.get(Field::Id).unwrap_or_default()
     }
 }

@@ -1,150 +1,180 @@
-//! Chooses the next frame for the board, and the moment to send it.
+//! Chooses the next message for the board, and the moment to send it.
 
-use std::collections::VecDeque;
-use std::time::Duration;
+use super::link::Pace;
+use super::{Bridge, HostId, Job, Kind, LinkState, Message, Output, Peer, Role};
+use super::{forward, refusals};
 
-use super::{Bridge, Call, Field, Job, Link, Output, Role, Time};
+/// About how many bytes a board writes in answer to the greeting.
+const GREETING_REPLIES: usize = 256;
 
-/// After this long without a byte, a board that is in mid-line no longer counts as writing.
-pub const STALL: Duration = Duration::from_secs(1);
-/// A board that writes frames back to back can put off ours only for this long.
-const MAX_HOLD: Duration = Duration::from_millis(500);
-/// A board that may start writing at any moment gets a frame in pieces of this size, at the pace
-/// of the line, so that the rest can be held back when it does.
-const PIECE: usize = 64;
-/// A pause of this many bytes shows that no further frame follows straight on.
-pub const GAP: u32 = 32;
-
-/// What is left of the frame being sent.
-pub struct Outgoing {
-    request: Option<u64>,
-    bytes: VecDeque<u8>,
-    in_pieces: bool,
-    pub next_at: Time,
+/// What the link was given last.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sending {
+    Nothing,
+    Request(u64),
+    Notification,
+    Probe { is_first: bool },
 }
 
 impl Bridge {
-    pub(super) fn send_next(&mut self) {
-        if self.outgoing.is_none() {
-            if self.pacer.probe_due().is_some_and(|at| at <= self.now) {
-                self.send_probe();
-            } else if matches!(self.link, Link::Up) && self.pacer.is_idle() {
-                self.start_next_job();
+    /// Takes one step towards the board, and returns whether there was one to take.
+    pub(super) fn send_next(&mut self) -> bool {
+        if !matches!(self.state, LinkState::Greeting | LinkState::Up) {
+            return false;
+        }
+        if let Some(bytes) = self.link.transmit(self.now) {
+            self.outputs.push(Output::Board(bytes));
+            self.transmitted();
+            true
+        } else if !self.link.is_idle() || self.is_flushing() {
+            false
+        } else if self.prober.is_idle() {
+            self.start_next_job()
+        } else {
+            self.prober.probe_due().is_some_and(|at| at <= self.now) && self.send_probe()
+        }
+    }
+
+    /// Counts the waits for the board from when the bytes that the port has will have reached it.
+    pub(super) fn transmitted(&mut self) {
+        let arrival = self.link.arrival();
+        match self.sending {
+            Sending::Nothing => {}
+            Sending::Probe { is_first } => {
+                self.prober.probe_sent(arrival);
+                // Further probes must not keep a queue waiting for a dead board.
+                if is_first {
+                    let replies = match self.state {
+                        LinkState::Greeting => self.link.time_for(GREETING_REPLIES),
+                        _ => self.link.latency(),
+                    };
+                    self.last_progress = arrival + replies;
+                }
+            }
+            Sending::Request(_) | Sending::Notification => {
+                let deadline = arrival + self.patience();
+                self.last_progress = arrival;
+                self.prober.sent(arrival, deadline);
+                if let Sending::Request(id) = self.sending
+                    && self.calls.has_deadline(id)
+                {
+                    self.calls.set_deadline(id, Some(deadline));
+                }
             }
         }
-        while (self.outgoing.as_ref()).is_some_and(|frame| frame.next_at <= self.now)
-            && !self.hold()
-        {
-            self.send_piece();
-        }
     }
 
-    fn send_probe(&mut self) {
-        if !self.hold() {
-            let id = self.fresh_id();
-            let probe = self.pacer.probe(id, self.now);
-            self.outputs.push(Output::Board(probe.into()));
+    fn send_probe(&mut self) -> bool {
+        if self.link.must_hold(self.now, Pace::Yielding) {
+            return false;
         }
+        if matches!(self.state, LinkState::Greeting) {
+            // An earlier host's request may lack only its line ending.
+            self.link.discard_partial();
+            self.send_reset();
+        } else {
+            self.link.resynchronize();
+        }
+        // A server of any era answers `ping` at once, if only with an error.
+        let id = self.fresh_id();
+        let ping = format!(r#"{{"jsonrpc":"2.0","id":{id},"method":"ping"}}"#);
+        self.link.send(&ping, Pace::Burst);
+        let is_first = self.prober.probe(id);
+        self.sending = Sending::Probe { is_first };
+        true
     }
 
-    fn start_next_job(&mut self) {
-        // Upkeep and the host take turns, so that neither can starve the other.
-        if self.urgent.is_empty() && (self.queue.is_empty() || !self.hosts_turn) {
-            let upkeep = self.due_session_check().or_else(|| self.due_renewal());
-            self.hosts_turn = upkeep.is_some();
-            self.urgent.extend(upkeep);
+    /// Makes a picomcp board forget its client. Other servers ignore it.
+    pub(super) fn send_reset(&mut self) {
+        let reset = Message::notification("picomcp/reset");
+        self.link.send(reset.text(), Pace::Burst);
+    }
+
+    fn start_next_job(&mut self) -> bool {
+        if (self.handshake).is_some_and(|id| self.calls.get(id).is_some()) {
+            return false;
         }
-        if self.urgent.is_empty() && self.queue.is_empty() {
-            self.held_since = None;
-        } else if !self.hold() {
-            if let Some(job) = self.urgent.pop_front() {
-                self.start(job);
-            } else if let Some(job) = self.dequeue() {
-                self.hosts_turn = false;
-                self.start(job);
+        let host = self.ready_host();
+        // Keepalives and the hosts take turns, so that neither can starve the other.
+        if self.control.is_empty() && (host.is_none() || !self.kept_alive) {
+            let keepalive = self.due_session_check().or_else(|| self.due_renewal());
+            self.kept_alive = keepalive.is_some();
+            self.control.extend(keepalive);
+        }
+        let waiting = !self.control.is_empty() || host.is_some();
+        self.link.drained(waiting);
+        let pace = self.pace();
+        if !waiting || self.peer == Peer::Board && self.link.must_hold(self.now, pace) {
+            return false;
+        }
+        if let Some(job) = self.control.pop_front() {
+            if job.role != Role::Renewal || self.awaits_renewal(job.serial) {
+                self.start(job, pace);
+            }
+        } else if let Some(job) = host.and_then(|host| self.dequeue(host)) {
+            self.next_host = job.host;
+            // If this puts something ahead of the job, it is still the same host's turn afterwards.
+            self.kept_alive = true;
+            let job = self.settle_refusal(job);
+            if let Some(job) = job.and_then(|job| self.fit_into_session(job)) {
+                (self.next_host, self.kept_alive) = (job.host + 1, false);
+                self.start(job, pace);
             }
         }
+        true
     }
 
-    /// When the frame now arriving began, unless it has been stuck for `patience`.
-    pub(super) fn frame_arriving(&self, patience: Duration) -> Option<Time> {
-        let began = self.board_lines.frame_began()?;
-        (self.now < self.board_lines.last_byte()? + patience).then_some(began)
+    /// The host whose turn it is, among those with a job that can be sent.
+    fn ready_host(&self) -> Option<HostId> {
+        let (later, earlier) = (self.next_host.., ..self.next_host);
+        let hosts = self.hosts.range(later).chain(self.hosts.range(earlier));
+        let mut jobs = hosts.filter_map(|(_, host)| host.next_job());
+        Some(jobs.find(|job| !self.waits_for_session(job))?.host)
     }
 
-    fn may_write_unasked(&self) -> bool {
-        if let Some(frame) = &self.outgoing {
-            return frame.in_pieces;
+    fn pace(&self) -> Pace {
+        let may_write_unasked =
+            !self.calls.is_empty() || !self.subscriptions.is_empty() || self.session_is_watched();
+        if may_write_unasked && self.peer == Peer::Board {
+            Pace::Yielding
+        } else {
+            Pace::Burst
         }
-        !self.calls.is_empty() || !self.subscriptions.is_empty() || self.session_is_watched()
     }
 
-    /// Whether to wait because the board is writing, and so not reading.
-    fn hold(&mut self) -> bool {
-        let since = self.held_since.unwrap_or(self.now);
-        let between_frames = self.now < self.quiet_at && self.may_write_unasked();
-        let began = (self.frame_arriving(STALL)).or(between_frames.then_some(self.now));
-        let held = began.is_some_and(|began| began <= since + MAX_HOLD);
-        self.held_since = held.then_some(since);
-        held
-    }
-
-    fn start(&mut self, mut job: Job) {
+    fn start(&mut self, mut job: Job, pace: Pace) {
         job.attempts += 1;
-        let request = job.expects_reply().then(|| self.fresh_id());
-        let mut line = match request.map(|id| id.to_string()) {
-            Some(id) => (job.message).with(&[(Field::Id, &id), (Field::OfferedToken, &id)]),
-            None => job.message.text().to_owned(),
-        };
-        line.push('\n');
-        self.outgoing = Some(Outgoing {
-            request,
-            in_pieces: self.may_write_unasked(),
-            bytes: line.into_bytes().into(),
-            next_at: self.now,
-        });
-        // The bridge's own requests take a board no time, so silence after one is never work.
-        let is_upkeep = matches!(job.role, Role::Renewal(_) | Role::Replay | Role::Check);
-        self.pacer.start(request, !is_upkeep);
-
-        if let (Role::Notification, Some(session)) = (&job.role, &mut self.session) {
-            session.remember(&job.message);
-        }
         self.unconfirmed = None;
-        match request {
-            Some(id) => self.calls.push(Call {
-                id,
-                job,
-                deadline: self.now + self.settings.timeout,
-                cut: false,
-            }),
-            None => self.unconfirmed = Some(job),
+        let request = (job.message.kind() == Kind::Request).then(|| self.fresh_id());
+        if self.peer == Peer::Board {
+            // The bridge's own requests take a board no time, so silence after one is never work.
+            let is_own = matches!(
+                job.role,
+                Role::Renewal | Role::Replay | Role::SessionCheck | Role::SizeCheck(_)
+            );
+            self.prober.start(request, !is_own);
         }
-    }
-
-    fn send_piece(&mut self) {
-        let Some(mut frame) = self.outgoing.take() else {
+        let Some(id) = request else {
+            self.link.send(job.message.text(), pace);
+            self.sending = Sending::Notification;
+            self.unconfirmed = Some(job);
             return;
         };
-        let call = (self.calls.iter_mut()).find(|call| Some(call.id) == frame.request);
-        if frame.request.is_some() && call.is_none() {
-            // It was cancelled or has failed on the way, and need not run at all.
-            frame.bytes = VecDeque::from(*b"!\n");
+        let text = match (&job.role, self.peer) {
+            (Role::SizeCheck(limit), _) => refusals::padded_ping(id, *limit),
+            (_, Peer::Bridge) => forward::render(&job.message, id, false, None),
+            (_, Peer::Board) => {
+                // What is safe to repeat is also quick, and reports no progress.
+                let supply_token = self.supplies_tokens && !job.message.is_repeatable();
+                forward::render(&job.message, id, supply_token, self.frame_limit)
+            }
+        };
+        self.link.send(&text, pace);
+        self.sending = Sending::Request(id);
+        if job.message.is_handshake() {
+            self.handshake_sent(id);
         }
-        let limit = if frame.in_pieces { PIECE } else { usize::MAX };
-        let length = limit.min(frame.bytes.len());
-        let piece = frame.bytes.drain(..length).collect();
-        self.outputs.push(Output::Board(piece));
-
-        let arrival =
-            self.now + self.settings.byte_time * u32::try_from(length).unwrap_or(u32::MAX);
-        let deadline = arrival + self.settings.timeout;
-        if let Some(call) = call {
-            call.deadline = deadline;
-        }
-        self.headway = arrival;
-        self.pacer.sent(arrival, deadline);
-        frame.next_at = arrival;
-        self.outgoing = (!frame.bytes.is_empty()).then_some(frame);
+        self.calls.insert(id, job, text.len());
+        self.restart_timeout(id);
     }
 }

@@ -8,9 +8,6 @@ use std::time::Duration;
 
 use super::Time;
 
-/// Makes a picomcp board forget its client. Other servers ignore it.
-pub const RESET: &str = "{\"jsonrpc\":\"2.0\",\"method\":\"notifications/picomcp/reset\"}\n";
-
 /// How long a request has to be answered before a probe asks whether it was deferred.
 const GRACE: Duration = Duration::from_millis(50);
 const SHORT_INTERVAL: Duration = Duration::from_millis(250);
@@ -18,11 +15,12 @@ const LONG_INTERVAL: Duration = Duration::from_secs(2);
 /// How long after its last log line a booting board is taken to be ready.
 const BOOT_PAUSE: Duration = Duration::from_secs(1);
 /// How many probes may wait for a working board. Two fit in 128 bytes.
-const CREDIT: u8 = 2;
+const MAX_WAITING: u8 = 2;
 const REMEMBERED_PROBES: usize = 64;
 
-#[derive(Default)]
-pub struct Pacer {
+pub struct Prober {
+    /// Added to every wait, since on a slow line even a prompt reply is late.
+    latency: Duration,
     busy: Option<Busy>,
 }
 
@@ -34,13 +32,17 @@ struct Busy {
     /// Unanswered probes, oldest first.
     probes: VecDeque<u64>,
     probe_at: Time,
+    /// When the last probe will have arrived. No other is sent before it could be answered.
+    probe_arrival: Time,
+    /// How long the last probe has to be answered, and how long the next will have.
+    wait: Duration,
     interval: Duration,
-    credit: u8,
+    probes_left: u8,
     /// Whether noise has earned its one extra probe.
     noisy: bool,
-    patient: bool,
-    /// Until then silence means work. Later it means a reset, and probes need no credit.
-    patient_until: Time,
+    may_work: bool,
+    /// Until then silence means work. Later it means a reset, and probes are not limited.
+    working_until: Time,
     garbled: bool,
     skipped: bool,
 }
@@ -55,15 +57,16 @@ pub struct Drained {
     pub skipped: bool,
 }
 
-impl Pacer {
-    pub fn is_idle(&self) -> bool {
-        self.busy.is_none()
+impl Prober {
+    pub fn new(latency: Duration) -> Self {
+        Self {
+            latency,
+            busy: None,
+        }
     }
 
-    pub fn has_probed(&self) -> bool {
-        self.busy
-            .as_ref()
-            .is_some_and(|busy| !busy.probes.is_empty())
+    pub fn is_idle(&self) -> bool {
+        self.busy.is_none()
     }
 
     /// The request that the board is presumably working on.
@@ -82,12 +85,12 @@ impl Pacer {
     }
 
     /// Notes a frame, with its id if it is a request, and whether it may keep the board working.
-    pub fn start(&mut self, request: Option<u64>, patient: bool) {
+    pub fn start(&mut self, request: Option<u64>, may_work: bool) {
         self.busy = Some(Busy {
             request,
-            patient,
+            may_work,
             interval: LONG_INTERVAL,
-            credit: CREDIT,
+            probes_left: MAX_WAITING,
             ..Busy::default()
         });
     }
@@ -95,37 +98,40 @@ impl Pacer {
     /// Notes that what has been sent of the frame will have arrived at `arrival`.
     pub fn sent(&mut self, arrival: Time, deadline: Time) {
         if let Some(busy) = &mut self.busy {
-            busy.probe_at = arrival + busy.request.map_or(Duration::ZERO, |_| GRACE);
-            busy.patient_until = deadline;
+            let grace = GRACE + self.latency;
+            busy.probe_at = arrival + busy.request.map_or(Duration::ZERO, |_| grace);
+            busy.working_until = deadline;
         }
     }
 
     pub fn probe_due(&self) -> Option<Time> {
         let busy = self.busy.as_ref()?;
-        Some(match busy.credit {
-            0 if busy.patient => busy.probe_at.max(busy.patient_until),
-            _ => busy.probe_at,
+        let at = busy.probe_at.max(busy.probe_arrival);
+        Some(match busy.probes_left {
+            0 if busy.may_work => at.max(busy.working_until),
+            _ => at,
         })
     }
 
-    /// Returns the bytes of the next probe.
-    pub fn probe(&mut self, id: u64, now: Time) -> String {
+    /// Notes a probe, and returns whether it is the first since the last frame.
+    pub fn probe(&mut self, id: u64) -> bool {
         let busy = self.busy.get_or_insert_default();
+        let is_first = busy.wait.is_zero();
         if busy.probes.len() == REMEMBERED_PROBES {
             busy.probes.pop_front();
         }
         busy.probes.push_back(id);
-        busy.credit = busy.credit.saturating_sub(1);
-        busy.probe_at = now + busy.interval;
+        busy.probes_left = busy.probes_left.saturating_sub(1);
+        busy.wait = busy.interval.max(SHORT_INTERVAL);
         busy.interval = LONG_INTERVAL.min(busy.interval * 2);
-        // A server of any era answers `ping` at once, if only with an error.
-        let ping = format!("{{\"jsonrpc\":\"2.0\",\"id\":{id},\"method\":\"ping\"}}\n");
-        if busy.greeting {
-            // An earlier host's line may lack only its newline. No JSON ends in `!`.
-            format!("!\n{RESET}{ping}")
-        } else {
-            // The newline ends a frame that lost its tail.
-            format!("\n{ping}")
+        is_first
+    }
+
+    /// Notes that the last probe will have arrived at `arrival`.
+    pub fn probe_sent(&mut self, arrival: Time) {
+        if let Some(busy) = &mut self.busy {
+            busy.probe_arrival = arrival + self.latency;
+            busy.probe_at = busy.probe_arrival + busy.wait;
         }
     }
 
@@ -133,11 +139,15 @@ impl Pacer {
     pub fn replied(&mut self, id: u64) {
         if let Some(busy) = self.busy.as_mut().filter(|busy| busy.request == Some(id)) {
             busy.request = None;
-            busy.credit = busy.credit.max(1);
+            busy.probes_left = busy.probes_left.max(1);
             if busy.probes.is_empty() {
                 self.busy = None;
             }
         }
+    }
+
+    pub fn awaits(&self, id: u64) -> bool {
+        (self.busy.as_ref()).is_some_and(|busy| busy.probes.contains(&id))
     }
 
     /// Notes a reply that may be to a probe.
@@ -147,7 +157,7 @@ impl Pacer {
         busy.probes.drain(..=earlier);
         busy.skipped |= earlier > 0;
         if !busy.probes.is_empty() {
-            busy.credit = busy.credit.max(1);
+            busy.probes_left = busy.probes_left.max(1);
             busy.probe_at = now + busy.interval + SHORT_INTERVAL;
             return None;
         }
@@ -162,20 +172,20 @@ impl Pacer {
     pub fn garbled(&mut self, now: Time) {
         if let Some(busy) = self.busy.as_mut().filter(|busy| !busy.greeting) {
             busy.garbled = true;
-            busy.credit = busy.credit.max(1);
+            busy.probes_left = busy.probes_left.max(1);
             busy.probe_at = busy.probe_at.min(now + SHORT_INTERVAL);
         }
     }
 
     /// Notes noise, which may be a boot log. If the probes are spent, one more follows its end.
     pub fn noise(&mut self, now: Time) {
-        let Some(busy) = self.busy.as_mut().filter(|busy| busy.patient) else {
+        let Some(busy) = self.busy.as_mut().filter(|busy| busy.may_work) else {
             return;
         };
-        if busy.credit == 0 && !busy.noisy {
-            (busy.credit, busy.noisy) = (1, true);
+        if busy.probes_left == 0 && !busy.noisy {
+            (busy.probes_left, busy.noisy) = (1, true);
         }
-        if busy.noisy && busy.credit > 0 {
+        if busy.noisy && busy.probes_left > 0 {
             busy.probe_at = now + BOOT_PAUSE;
         }
     }
@@ -183,7 +193,7 @@ impl Pacer {
     /// Notes a reply that broke off. The board is done with it or is booting, so probes are free.
     pub fn cut(&mut self, now: Time) {
         let busy = self.busy.get_or_insert_default();
-        busy.patient = false;
+        busy.may_work = false;
         busy.interval = SHORT_INTERVAL;
         busy.probe_at = now + GRACE;
     }
@@ -191,7 +201,7 @@ impl Pacer {
     /// Moves the moment at which silence stops meaning work.
     pub fn extend(&mut self, later: impl FnOnce(Time) -> Time) {
         if let Some(busy) = self.busy.as_mut().filter(|busy| busy.request.is_some()) {
-            busy.patient_until = later(busy.patient_until);
+            busy.working_until = later(busy.working_until);
         }
     }
 }
