@@ -5,13 +5,14 @@
 //! - `block` and `defer` reply after `amount`, with progress if asked for, unless `silent`;
 //! - `confirm` asks a legacy host first;
 //! - `crash` resets after `amount`, and `snap` after `amount` bytes of its reply;
-//! - `fail` cuts its reply short and then reports an internal error.
+//! - `fail` cuts its reply short and then reports an internal error;
+//! - `refuse` runs, and then answers with its argument `error`.
 
 use std::collections::VecDeque;
 
 use serde_json::{Value, json};
 
-use crate::frames::{REVISION, SUBSCRIPTION, legacy, notification, result};
+use crate::frames::{REVISION, SUBSCRIPTION, error, legacy, notification, result, too_long};
 
 const RING: usize = 256;
 const PROGRESS_PERIOD: u64 = 100;
@@ -23,6 +24,9 @@ pub struct Board {
     pub boot_log: &'static [u8],
     /// Goes in front of every frame.
     pub junk: &'static [u8],
+    /// Goes after every frame, instead of CR LF.
+    pub ending: Option<&'static [u8]>,
+    pub frame_limit: Option<usize>,
     pub ignores_reset_notification: bool,
     pub max_subscriptions: Option<usize>,
     /// How many of the next lines are hit by a UART error.
@@ -32,6 +36,8 @@ pub struct Board {
     pub runs: Vec<u64>,
     pub answers: Vec<Value>,
     pub methods: Vec<String>,
+    /// Every line that was JSON, as it came.
+    pub lines: Vec<String>,
     pub overflows: usize,
     pub now: u64,
 }
@@ -116,11 +122,23 @@ impl Board {
 
     pub fn write(&mut self, frame: &Value) {
         self.output.extend(self.junk);
-        self.output.extend(format!("{frame}\r\n").bytes());
+        self.output.extend(frame.to_string().bytes());
+        self.output.extend(self.ending.unwrap_or(b"\r\n"));
     }
 
     pub fn count(&self, method: &str) -> usize {
         self.methods.iter().filter(|seen| *seen == method).count()
+    }
+
+    /// The lines that had this method.
+    pub fn received(&self, method: &str) -> Vec<Value> {
+        let frames = self
+            .lines
+            .iter()
+            .map(|line| serde_json::from_str(line).unwrap());
+        frames
+            .filter(|frame: &Value| frame["method"] == method)
+            .collect()
     }
 
     fn error(&mut self, id: &Value, code: i32, data: Value) {
@@ -143,12 +161,21 @@ impl Board {
                 let line: Option<Vec<_>> = self.state.line.drain(..).collect();
                 let line = line.filter(|_| self.uart_errors == 0);
                 self.uart_errors = self.uart_errors.saturating_sub(1);
-                match line.and_then(|line| serde_json::from_slice(&line).ok()) {
-                    Some(frame @ Value::Object(_)) => self.handle(frame),
+                let line = String::from_utf8(line.unwrap_or_default()).unwrap_or_default();
+                match serde_json::from_str(&line) {
+                    Ok(frame @ Value::Object(_)) => self.accept(line, frame),
                     _ => self.error(&Value::Null, -32700, Value::Null),
                 }
             }
         }
+    }
+
+    fn accept(&mut self, line: String, frame: Value) {
+        match self.frame_limit.filter(|&limit| line.len() > limit) {
+            Some(limit) => self.write(&error(&frame["id"], too_long(limit))),
+            None => self.handle(frame),
+        }
+        self.lines.push(line);
     }
 
     fn handle(&mut self, frame: Value) {
@@ -215,6 +242,7 @@ impl Board {
         match request["params"]["name"].as_str().unwrap() {
             "block" | "crash" => self.state.blocked = Some(work),
             "defer" => self.state.client.deferred.push(work),
+            "refuse" => self.write(&error(&request["id"], arguments["error"].clone())),
             "confirm" => {
                 let id = self.state.questions_asked;
                 self.state.questions_asked += 1;

@@ -37,9 +37,8 @@ pub fn with_progress(mut request: Value) -> Value {
 }
 
 /// A call whose handler reports no progress, even if asked.
-pub fn silent(mut request: Value) -> Value {
-    request["params"]["arguments"]["silent"] = json!(true);
-    request
+pub fn silent(request: Value) -> Value {
+    with_argument(request, "silent", true)
 }
 
 pub fn listen(id: &str) -> Value {
@@ -67,6 +66,20 @@ pub fn cancel(id: impl Into<Value>) -> Value {
 
 pub fn result(id: &Value, result: Value) -> Value {
     json!({"jsonrpc": "2.0", "id": id, "result": result})
+}
+
+pub fn error(id: &Value, error: Value) -> Value {
+    json!({"jsonrpc": "2.0", "id": id, "error": error})
+}
+
+/// How a released board refuses a frame for its size.
+pub fn too_long(limit: usize) -> Value {
+    json!({"code": -32600, "message": format!("frame too long: the limit in bytes is {limit}")})
+}
+
+pub fn with_argument(mut request: Value, name: &str, value: impl Into<Value>) -> Value {
+    request["params"]["arguments"][name] = value.into();
+    request
 }
 
 pub fn accept(question: &Value) -> Value {

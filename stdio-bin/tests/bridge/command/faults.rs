@@ -1,10 +1,8 @@
 use std::net::TcpListener;
 
-use super::{Device, Host, POLL, connected, port_name};
+use super::{Device, FOREVER, Host, POLL, connected, port_name};
 use crate::board::Board;
 use crate::frames::*;
-
-const FOREVER: u64 = 1_000_000;
 
 #[test]
 fn noise_goes_to_stderr_escaped_and_the_frame_arrives() {

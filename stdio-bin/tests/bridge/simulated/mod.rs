@@ -6,6 +6,7 @@ mod opening;
 mod overrun;
 mod random;
 mod reset;
+mod slow;
 mod subscriptions;
 mod timeouts;
 
@@ -27,6 +28,7 @@ pub struct Sim {
     pub board: Board,
     pub now: u64,
     wake_at: Option<Duration>,
+    bytes_per_second: u64,
     plugged: bool,
     wire: VecDeque<u8>,
     pub stdout: Vec<Value>,
@@ -35,16 +37,21 @@ pub struct Sim {
 
 impl Sim {
     pub fn unopened(board: Board) -> Self {
+        Self::at_speed(board, BYTES_PER_SECOND, TIMEOUT)
+    }
+
+    pub fn at_speed(board: Board, bytes_per_second: u64, timeout: u64) -> Self {
         Self {
             bridge: Bridge::new(Settings {
-                timeout: Duration::from_millis(TIMEOUT),
+                timeout: Duration::from_millis(timeout),
                 keepalive: Some(Duration::from_millis(KEEPALIVE)),
-                byte_time: Duration::from_secs(1) / BYTES_PER_SECOND as u32,
+                byte_time: Duration::from_secs(1) / bytes_per_second as u32,
                 seed: board.now,
             }),
             now: board.now,
             board,
             wake_at: None,
+            bytes_per_second,
             plugged: false,
             wire: VecDeque::new(),
             stdout: Vec::new(),
@@ -121,8 +128,9 @@ impl Sim {
     }
 
     pub fn run(&mut self, milliseconds: u64) {
+        let speed = self.bytes_per_second;
         for _ in 0..milliseconds {
-            let carried = |time| (time * BYTES_PER_SECOND / 1000) as usize;
+            let carried = |time| (time * speed / 1000) as usize;
             let bytes = carried(self.now + 1) - carried(self.now);
             self.now += 1;
             self.board.advance(self.now);

@@ -9,6 +9,9 @@ use super::refusals::{self, PARSE_ERROR};
 use super::{Bridge, Fault, Field, HostId, Kind, LinkState, Message, Peer, Role, Time};
 use super::{closing, forward};
 
+/// About how many bytes the greeting has.
+const LONGEST_PROBE: usize = 128;
+
 impl Bridge {
     pub(super) fn board_wrote(&mut self, received: Vec<Received>) {
         for item in received {
@@ -43,6 +46,10 @@ impl Bridge {
     fn board_message(&mut self, message: &Message, took: Duration) {
         let id = self.ids.recognize(message.get(Field::Id));
         let is_reply = matches!(message.kind(), Kind::Result | Kind::Error);
+        if is_reply {
+            // With flow control, a probe does not even set out while the board is writing.
+            (self.prober).postpone(self.now + self.link.time_for(LONGEST_PROBE));
+        }
         if let Some(id) = id.filter(|_| is_reply) {
             self.refund(took);
             return self.board_replied(id, message);

@@ -146,6 +146,13 @@ impl Prober {
         }
     }
 
+    /// Notes that the probes sent so far may not have been read before `at`.
+    pub fn postpone(&mut self, at: Time) {
+        if let Some(busy) = self.busy.as_mut().filter(|busy| !busy.probes.is_empty()) {
+            busy.probe_arrival = busy.probe_arrival.max(at + self.latency);
+        }
+    }
+
     pub fn awaits(&self, id: u64) -> bool {
         (self.busy.as_ref()).is_some_and(|busy| busy.probes.contains(&id))
     }
