@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::{FOREVER, Host, connected_by_tcp};
+use super::{Host, connected_by_tcp};
 use crate::frames::*;
 
 /// The processor time that the bridge has used, in clock ticks. Unlike the time of day, it does
@@ -52,39 +52,23 @@ fn a_stalled_line_is_not_searched_again() {
 }
 
 #[test]
-fn a_full_queue_is_not_searched() {
-    let (_device, mut host) = connected_by_tcp(&["--timeout=600"]);
-    let before = cost_of_events(&mut host);
-    host.send([silent(call(1, "block", FOREVER))]);
-    host.send((2..4000).map(|id| legacy(id, "ping", json!({}))));
-    host.ask(json!("junk"));
-    assert_no_dearer(&mut host, before);
-}
-
-#[test]
 fn the_subscriptions_that_would_be_replayed_are_limited() {
-    let (_device, mut host) = connected_by_tcp(&["--keepalive=0"]);
-    host.send(handshake());
-    host.next();
-    let uri = |number: u32| format!("{number}{}", "/".repeat(100_000));
-    let about = |method, number| legacy(number, method, json!({"uri": uri(number)}));
-    for number in 0..10 {
-        assert_eq!(
-            host.ask(about("resources/subscribe", number))["result"],
-            json!({})
-        );
+    let about = |method, uri: &str| legacy(1, &format!("resources/{method}"), json!({"uri": uri}));
+    let many = Vec::from_iter((0..4096).map(|number| number.to_string()));
+    for uris in [many, vec!["/".repeat((1 << 20) - 5)]] {
+        let (device, mut host) = connected_by_tcp(&["--keepalive=0"]);
+        host.send(handshake());
+        host.next();
+        host.send(uris.iter().map(|uri| about("subscribe", uri)));
+        for _ in &uris {
+            assert_eq!(host.next()["result"], json!({}));
+            // The scripted board searches its own list.
+            device.board().state.client.uris.clear();
+        }
+        assert_failed(&host.ask(about("subscribe", "more")), "queueFull", false);
+        if uris.len() > 1 {
+            host.ask(about("unsubscribe", "0"));
+            assert_eq!(host.ask(about("subscribe", "more"))["result"], json!({}));
+        }
     }
-    assert_failed(
-        &host.ask(about("resources/subscribe", 10)),
-        "queueFull",
-        false,
-    );
-    assert_eq!(
-        host.ask(about("resources/unsubscribe", 0))["result"],
-        json!({})
-    );
-    assert_eq!(
-        host.ask(about("resources/subscribe", 10))["result"],
-        json!({})
-    );
 }

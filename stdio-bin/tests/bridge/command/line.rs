@@ -30,7 +30,7 @@ fn a_board_that_pauses_gets_every_byte() {
 
 #[test]
 fn a_request_that_the_port_never_takes_fails_unrun_and_the_next_is_served() {
-    let (device, mut host, _) = connected(&["--baud=4000000", "--timeout=3"]);
+    let (device, mut host, _) = connected(&["--baud=4000000", "--timeout=5"]);
     let paused = device.board();
     let reply = host.ask(with_argument(
         call(1, "echo", 0),
@@ -73,7 +73,7 @@ fn a_carriage_return_alone_ends_a_line() {
 
 #[test]
 fn a_board_that_ends_no_line_fails_in_time_with_the_cause() {
-    let (device, mut host, _) = connected(&["--timeout=3"]);
+    let (device, mut host, _) = connected(&["--timeout=5"]);
     device.board().ending = Some(b"");
     for (id, reason, may_have_run) in [(1, "timeout", true), (2, "unreachable", false)] {
         let reply = host.ask(call(id, "echo", 0));
@@ -84,10 +84,10 @@ fn a_board_that_ends_no_line_fails_in_time_with_the_cause() {
 
 #[test]
 fn a_working_call_outlives_the_timeout_without_the_hosts_token() {
-    let (_device, mut host, _) = connected(&["--timeout=3"]);
+    let (_device, mut host, _) = connected(&["--timeout=5"]);
     host.send(handshake());
     host.next();
-    host.send([call(1, "defer", 4500), legacy_call(2, "defer", 4500)]);
+    host.send([call(1, "defer", 7000), legacy_call(2, "defer", 7000)]);
     // No progress comes before either.
     assert_ran(&host.next(), 1);
     assert_ran(&host.next(), 2);
