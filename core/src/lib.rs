@@ -11,7 +11,7 @@
 //! | Events from the device | [`Subscriptions`], [`Hub`] |
 //! | Asking the user | [`Request::confirm`], [`Question`] |
 //! | Schemas built at run time | [`schema`], [`Tool`] |
-//! | Clients and proxies | [`wire`], [`json`] |
+//! | Clients and proxies | [`wire`], [`rpc`], [`json`] |
 //! | What is deprecated | [`lifecycle`], [`forbid_deprecated`] |
 //!
 //! | Feature | Adds |
@@ -67,21 +67,27 @@ pub mod lifecycle;
 pub mod wire;
 pub use wire::{ErrorCode, Revision};
 
+pub mod rpc;
+
 mod catalog;
-mod rpc;
+pub use catalog::{Argument, Cache, Icon, Prompt, Resource, Template, Tool, Tools};
+
 mod transport;
+pub use transport::Transport;
+pub use transport::lines::Lines;
 
 mod server;
 pub use server::*;
 
 #[cfg(feature = "http")]
-pub use transport::http;
+pub mod http;
 
 mod driver;
 #[cfg(any(feature = "embassy-usb", feature = "usbd-serial"))]
 pub use driver::usb;
 pub use driver::{Duplex, asynch, blocking};
 
+mod hook;
 mod show;
 mod texts;
 #[doc(hidden)]

@@ -47,6 +47,12 @@ show!(
     [const STREAMS: usize, const URIS: usize, const LEN: usize] Subscriptions<'_, STREAMS, URIS, LEN>,
     "Subscriptions"
 );
+show!([] crate::CallTable<'_>, "CallTable");
+show!([] crate::CallSlot, "CallSlot");
+show!([] crate::SubscriptionTable<'_>, "SubscriptionTable");
+show!([] crate::StreamSlot, "StreamSlot");
+show!([] crate::UriSlot, "UriSlot");
+show!([B] crate::rpc::IdFinder<B>, "IdFinder");
 #[cfg(feature = "legacy")]
 show!([B] crate::Parking<B>, "Parking");
 #[cfg(feature = "sealed-state")]

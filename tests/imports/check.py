@@ -9,7 +9,7 @@ from modules import dependencies
 
 # Each module uses only those before it. One that is not listed comes last, so it can re-export.
 LAYERS = [
-    *("tuning", "texts", "json", "schema", "lifecycle", "wire"),
+    *("tuning", "hook", "texts", "json", "schema", "lifecycle", "wire"),
     *("rpc", "catalog", "transport", "server", "driver"),
 ]
 LARGEST_CIRCLE = 6

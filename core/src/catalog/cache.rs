@@ -1,7 +1,7 @@
 //! How long a client may keep a result.
 
 use crate::json::Writer;
-use crate::server::request::Request;
+use crate::wire::Revision;
 
 /// A hint on how long, and by whom, a result may be kept. Only 2026-07-28 has these.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,8 +32,8 @@ impl Cache {
         }
     }
 
-    pub(crate) fn write(&self, request: &Request<'_>, w: &mut Writer<'_>) {
-        if !request.is_legacy() {
+    pub(crate) fn write(&self, w: &mut Writer<'_>, revision: Revision) {
+        if revision.knows(Revision::V2026_07_28) {
             w.raw(r#","ttlMs":"#);
             w.unsigned(self.ttl_ms.into());
             w.raw(self.scope);

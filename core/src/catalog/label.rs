@@ -1,6 +1,7 @@
 //! The names and texts that most entries share.
 
 use super::icon::{self, Icon};
+use crate::hook::Hook;
 use crate::json::Writer;
 use crate::wire::Revision;
 
@@ -10,8 +11,12 @@ pub(crate) struct Label<'a> {
     pub(crate) description: &'a str,
     title: &'a str,
     icons: &'a [Icon<'a>],
-    /// Writes the title and the icons. Only their setters name the code for them.
-    write_looks: Option<fn(&Label<'_>, &mut Writer<'_>, Revision)>,
+    display: Hook<DisplayHooks>,
+}
+
+/// Writes the title and the icons.
+struct DisplayHooks {
+    write: fn(&Label<'_>, &mut Writer<'_>, Revision),
 }
 
 impl<'a> Label<'a> {
@@ -21,32 +26,34 @@ impl<'a> Label<'a> {
             description: "",
             title: "",
             icons: &[],
-            write_looks: None,
+            display: Hook::NONE,
         }
     }
 
-    pub(super) const fn set_title(&mut self, title: &'a str) {
+    pub(crate) const fn set_title(&mut self, title: &'a str) {
         self.title = title;
-        if self.write_looks.is_none() {
-            self.write_looks = Some(write_title);
+        if self.display.get().is_none() {
+            self.display = Hook::to(&DisplayHooks { write: write_title });
         }
     }
 
-    pub(super) const fn set_icons(&mut self, icons: &'a [Icon<'a>]) {
+    pub(crate) const fn set_icons(&mut self, icons: &'a [Icon<'a>]) {
         self.icons = icons;
-        self.write_looks = Some(|label, w, revision| {
-            write_title(label, w, revision);
-            if revision.knows(Revision::V2025_11_25) {
-                icon::write_member(label.icons, w);
-            }
+        self.display = Hook::to(&DisplayHooks {
+            write: |label, w, revision| {
+                write_title(label, w, revision);
+                if revision.knows(Revision::V2025_11_25) {
+                    icon::write_member(label.icons, w);
+                }
+            },
         });
     }
 
     /// Opens an object and writes these members.
     pub(crate) fn open(&self, w: &mut Writer<'_>, revision: Revision) {
         w.quoted(r#"{"name":""#, self.name);
-        if let Some(write_looks) = self.write_looks {
-            write_looks(self, w, revision);
+        if let Some(display) = self.display.get() {
+            (display.write)(self, w, revision);
         }
         w.description(self.description);
     }
@@ -92,4 +99,4 @@ macro_rules! label_methods {
         }
     };
 }
-pub(super) use label_methods;
+pub(crate) use label_methods;

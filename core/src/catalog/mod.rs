@@ -1,19 +1,17 @@
-//! What a server offers.
+//! What a server offers: data, and its JSON form.
 
 mod cache;
-mod completion;
 mod icon;
-mod label;
-pub(crate) mod page;
+pub(crate) mod label;
+mod listing;
 mod prompt;
-pub(crate) mod resource;
-mod server;
-pub(crate) mod tool;
-mod uri_template;
+mod resource;
+mod tool;
+pub(crate) mod uri_template;
 
 pub use cache::Cache;
 pub use icon::Icon;
+pub(crate) use listing::{Catalog, Feature, PagingHooks};
 pub use prompt::{Argument, Prompt};
 pub use resource::{Resource, Template};
-pub use server::Server;
 pub use tool::{Tool, Tools};

@@ -1,19 +1,11 @@
-//! Tools, and the methods that list and call them.
+//! Tools.
 
 use super::label::{Label, label_methods};
-use super::page;
-use crate::json::{Value, Writer, same};
-use crate::rpc::refusal::Form;
+use crate::hook::Hook;
+use crate::json::{Value, Writer};
+use crate::rpc::refusal::ErrorTemplate;
 use crate::schema::Schema;
-use crate::server::methods::WRONG_TYPE;
-use crate::server::reply::call::write_text_result;
-use crate::server::request::Request;
-use crate::server::tables::Tables;
-use crate::server::turn::{Action, Routed};
-use crate::tuning;
 use crate::wire::Revision;
-use crate::wire::envelope::Member;
-use core::fmt;
 
 /// A set of tools, each with its typed arguments. Derive it on an enum.
 pub trait Tools {
@@ -37,36 +29,27 @@ pub struct Tool<'a> {
     pub(crate) input: &'a Schema<'a>,
     pub(crate) output: Option<&'a Schema<'a>>,
     hints: [Option<bool>; 4],
-    extras: Option<&'static Extras>,
+    hooks: Hook<ToolHooks>,
 }
 
-/// The code for hints and output schemas. Only their setters name it.
-struct Extras {
+/// The code for hints and output schemas.
+struct ToolHooks {
     write: fn(&Tool<'_>, &mut Writer<'_>, Revision),
     /// The error for a success without structure.
-    unstructured: Option<&'static Form>,
+    unstructured: Option<&'static ErrorTemplate>,
 }
 
-static HINTED: Extras = Extras {
-    write: |tool, w, revision| tool.write_extras(w, revision),
+static HINTED: ToolHooks = ToolHooks {
+    write: |tool, w, revision| tool.write_optional(w, revision),
     unstructured: None,
 };
 
-static STRUCTURED: Extras = Extras {
-    unstructured: Some(&UNSTRUCTURED),
+static STRUCTURED: ToolHooks = ToolHooks {
+    unstructured: Some(&ErrorTemplate::internal(
+        "the tool has an outputSchema, but gave no structured result",
+    )),
     ..HINTED
 };
-
-impl fmt::Debug for Extras {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Extras")
-    }
-}
-
-#[cfg(feature = "defmt")]
-impl defmt::Format for Extras {
-    fn format(&self, _: defmt::Formatter<'_>) {}
-}
 
 const HINT_NAMES: [&str; 4] = ["readOnly", "destructive", "idempotent", "openWorld"];
 
@@ -80,7 +63,7 @@ impl<'a> Tool<'a> {
             input,
             output: None,
             hints: [None; 4],
-            extras: None,
+            hooks: Hook::NONE,
         }
     }
 
@@ -90,7 +73,7 @@ impl<'a> Tool<'a> {
     pub const fn output(self, output: &'a Schema<'a>) -> Self {
         Self {
             output: Some(output),
-            extras: Some(&STRUCTURED),
+            hooks: Hook::to(&STRUCTURED),
             ..self
         }
     }
@@ -118,14 +101,14 @@ impl<'a> Tool<'a> {
     #[expect(clippy::indexing_slicing, reason = "the callers pass constants")]
     const fn hint(mut self, index: usize, hint: bool) -> Self {
         self.hints[index] = Some(hint);
-        if self.extras.is_none() {
-            self.extras = Some(&HINTED);
+        if self.hooks.get().is_none() {
+            self.hooks = Hook::to(&HINTED);
         }
         self
     }
 
     /// Whether the writer can list its schemas.
-    pub(super) const fn is_listable(&self) -> bool {
+    pub(crate) const fn is_listable(&self) -> bool {
         self.input.fits_encoder(1)
             && !matches!(self.output, Some(output) if !output.fits_encoder(1))
     }
@@ -134,13 +117,18 @@ impl<'a> Tool<'a> {
         self.label.open(w, revision);
         w.raw(r#","inputSchema":"#);
         self.input.write(w);
-        if let Some(extras) = self.extras {
-            (extras.write)(self, w, revision);
+        if let Some(hooks) = self.hooks.get() {
+            (hooks.write)(self, w, revision);
         }
         w.byte(b'}');
     }
 
-    fn write_extras(&self, w: &mut Writer<'_>, revision: Revision) {
+    /// The error for a success without structure, if the tool promised some.
+    pub(crate) fn unstructured(&self) -> Option<&'static ErrorTemplate> {
+        self.hooks.get()?.unstructured
+    }
+
+    fn write_optional(&self, w: &mut Writer<'_>, revision: Revision) {
         if let Some(output) = self.output
             && revision.knows(Revision::V2025_06_18)
         {
@@ -165,70 +153,4 @@ impl<'a> Tool<'a> {
         }
         w.raw(if annotated { "}" } else { "" });
     }
-}
-
-impl Request<'_> {
-    /// The error for a success without structure, if the tool promised some.
-    #[tuning::for_speed(inline)]
-    #[tuning::for_size(inline(never))]
-    pub(crate) fn unstructured(&self) -> Option<&'static Form> {
-        self.tool()?.extras?.unstructured
-    }
-}
-
-static UNKNOWN: Form = Form::bad_params("unknown tool: ");
-static UNSTRUCTURED: Form =
-    Form::internal("the tool has an outputSchema, but gave no structured result");
-static TOO_DEEP: Form = Form::internal("a schema is nested too deeply: ");
-/// A tool's error rather than the protocol's, so that the model sees it and can try again.
-static BAD_ARGUMENT: Form =
-    Form::result(|builtin, _, w| write_text_result(w, |w| builtin.write_detail(w), true));
-static LIST: Form = Form::result(|_, request, w| {
-    w.raw(r#""tools":["#);
-    w.each(request.server.tools, |w, tool| {
-        tool.write(w, request.revision())
-    });
-    w.byte(b']');
-    request.server.cache.write(request, w);
-});
-static PAGE: Form = Form::result(|_, request, w| {
-    page::write(
-        request,
-        w,
-        r#""tools":["#,
-        request.server.tools,
-        Tool::write,
-    );
-});
-
-pub(super) fn list<'a>(request: &Request<'a>, _: &mut Tables<'_>) -> Routed<'a> {
-    page::check_first(request)?;
-    Err(LIST.plain())
-}
-
-pub(super) fn list_page<'a>(request: &Request<'a>, _: &mut Tables<'_>) -> Routed<'a> {
-    page::check(request, request.server.tools.len())?;
-    Err(PAGE.plain())
-}
-
-/// Stands in for [`list`] where some tool is not [listable](Tool::is_listable).
-pub(super) fn refuse_list<'a>(request: &Request<'a>, _: &mut Tables<'_>) -> Routed<'a> {
-    let tool = request.server.tools.iter().find(|tool| !tool.is_listable());
-    Err(TOO_DEEP.about(tool.map_or("", Tool::name)))
-}
-
-#[inline(always)]
-pub(crate) fn call<'a>(request: &Request<'a>) -> Routed<'a> {
-    let name = request.text(Member::Name).ok_or(WRONG_TYPE.about("name"))?;
-    let mut tools = request.server.tools.iter().enumerate();
-    let (entry, tool) = tools
-        .find(|(_, tool)| same(tool.name(), name))
-        .ok_or(UNKNOWN.about(name))?;
-    request.head.entry.set(Some(entry));
-    let arguments = request.arguments();
-    if !arguments.is_object() {
-        return Err(WRONG_TYPE.about("arguments"));
-    }
-    BAD_ARGUMENT.unless_fits(tool.input, arguments)?;
-    Ok(Action::Call)
 }

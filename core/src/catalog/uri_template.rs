@@ -9,7 +9,7 @@ fn split(text: &str, delimiter: u8) -> Option<(&str, &str)> {
 }
 
 /// Whether `uri` fits `pattern`. Calls `found` with each variable's name and value on the way.
-pub(super) fn matches<'u>(
+pub(crate) fn matches<'u>(
     pattern: &str,
     uri: &'u str,
     found: &mut dyn FnMut(&str, &'u [u8]),
@@ -46,7 +46,7 @@ pub(super) fn matches<'u>(
 }
 
 /// Undoes percent-encoding. A `%` that begins no escape stands for itself.
-pub(super) fn decode<'v>(mut value: &[u8], buffer: &'v mut [u8]) -> Option<&'v str> {
+pub(crate) fn decode<'v>(mut value: &[u8], buffer: &'v mut [u8]) -> Option<&'v str> {
     let digit = |byte: &u8| char::from(*byte).to_digit(16);
     let mut length = 0;
     while let [first, after @ ..] = value {

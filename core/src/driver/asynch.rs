@@ -42,15 +42,15 @@ impl<'b, Io: Read, T: Transport<'b>> Connection<'b, Io, T> {
     /// about. `false` at the end of the input. It never writes, so it is safe in a `select`.
     pub async fn wait(&mut self) -> Result<bool, Error> {
         loop {
-            if self.engine.is_busy() || self.engine.has_ended() {
-                return Ok(self.engine.is_busy());
+            if let Some(is_ready) = self.engine.outcome_of_waiting(false) {
+                return Ok(is_ready);
             }
             let outcome = {
-                let (space, has_news) = self.engine.space();
+                let (space, has_changes) = self.engine.space_and_changes();
                 let mut read = pin!(self.io.read(space));
                 // Input comes first, so that a flood of announcements cannot starve it.
                 poll_fn(|context| match read.as_mut().poll(context) {
-                    Poll::Pending if has_news(context.waker()) => Poll::Ready(None),
+                    Poll::Pending if has_changes(context.waker()) => Poll::Ready(None),
                     read => read.map(Some),
                 })
                 .await

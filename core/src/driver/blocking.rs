@@ -37,7 +37,7 @@ impl<'b, Io: Read, T: Transport<'b>> Connection<'b, Io, T> {
     #[tuning::for_size(inline(never))]
     pub fn wait(&mut self) -> Result<bool, Error> {
         loop {
-            if let Some(is_ready) = self.engine.outcome_of_waiting() {
+            if let Some(is_ready) = self.engine.outcome_of_waiting(true) {
                 return Ok(is_ready);
             }
             self.read()?;
@@ -61,7 +61,7 @@ impl<'b, Io: Read, T: Transport<'b>> Connection<'b, Io, T> {
     }
 
     fn read(&mut self) -> Result<(), Error> {
-        let outcome = self.io.read(self.engine.space().0);
+        let outcome = self.io.read(self.engine.space());
         self.engine.read(outcome.map_err(|error| error.kind()))
     }
 }

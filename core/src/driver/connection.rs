@@ -54,18 +54,23 @@ macro_rules! connection {
             ///
             /// Lists, handshakes, refusals and notifications are written here, and give `None`.
             pub $($async)? fn next<'a>(&'a mut self, server: &'a Server<'a>) -> Result<Option<Event<'a, Io>>, Error> {
-                let mut action = Ok(Action::Call);
-                let mut turn = self.engine.step(server, &mut action);
+                self.step(server, Scope::Everything)$($await)*
+            }
+
+            #[inline(always)] // Otherwise every event is built, even where only calls are wanted.
+            $($async)? fn step<'a>(&'a mut self, server: &'a Server<'a>, scope: Scope) -> Result<Option<Event<'a, Io>>, Error> {
+                let mut outcome = Outcome::Idle;
+                let mut context = self.engine.step(server, scope, &mut outcome);
                 let io = &mut self.io;
-                Ok(Some(match action {
-                    Err(builtin) => return conclude(io, &mut turn, &builtin)$($await)*.map(|()| None),
-                    Ok(Action::Call) => Event::Call(Reply::new(io, turn)),
-                    Ok(Action::Read) => Event::Read(Reply::new(io, turn)),
-                    Ok(Action::ListResources) => Event::ListResources(Reply::new(io, turn)),
-                    Ok(Action::Prompt) => Event::Prompt(Reply::new(io, turn)),
-                    Ok(Action::Complete) => Event::Complete(Reply::new(io, turn)),
-                    Ok(Action::Cancelled(ticket)) => Event::Cancelled(ticket),
-                    Ok(Action::Deprecated(feature)) => Event::Deprecated(feature),
+                Ok(Some(match outcome {
+                    Outcome::Call => Event::Call(Reply::new(io, context)),
+                    Outcome::Read => Event::Read(Reply::new(io, context)),
+                    Outcome::ListResources => Event::ListResources(Reply::new(io, context)),
+                    Outcome::Prompt => Event::Prompt(Reply::new(io, context)),
+                    Outcome::Complete => Event::Complete(Reply::new(io, context)),
+                    Outcome::Cancelled(ticket) => Event::Cancelled(ticket),
+                    Outcome::Deprecated(feature) => Event::Deprecated(feature),
+                    _ => return send_own(io, &mut context, &outcome)$($await)*.map(|()| None),
                 }))
             }
 
@@ -79,9 +84,8 @@ macro_rules! connection {
             pub $($async)? fn flush(&mut self, server: &Server<'_>) -> Result<(), Error> {
                 self.engine.collect_changes();
                 loop {
-                    let is_last = !self.engine.has_duty();
-                    let (builtin, mut turn) = self.engine.duty(server);
-                    conclude(&mut self.io, &mut turn, &builtin)$($await)*?;
+                    let is_last = !self.engine.has_due();
+                    self.step(server, Scope::DueFrames)$($await)*?;
                     if is_last {
                         return Ok(());
                     }
@@ -105,20 +109,14 @@ macro_rules! connection {
                 server: &Server<'_>,
                 mut handler: impl for<'a> $handler(S::Call<'a>, Reply<'a, kind::Call, Io>) -> Result<(), Error>,
             ) -> Result<(), Error> {
-                loop {
-                    if !self.wait()$($await)*? && !self.engine.begin_closing() {
-                        return Ok(());
-                    }
-                    let mut action = Ok(Action::Call);
-                    let mut turn = self.engine.step(server, &mut action);
-                    match &action {
-                        Err(builtin) => conclude(&mut self.io, &mut turn, builtin)$($await)*?,
-                        Ok(Action::Call) => if let Some(call) = turn.request.parse::<S>() {
-                            handler(call, Reply::new(&mut self.io, turn))$($await)*?;
-                        },
-                        Ok(_) => {}
+                while self.wait()$($await)*? || self.engine.begin_closing() {
+                    if let Some(Event::Call(reply)) = self.step(server, Scope::Everything)$($await)*?
+                        && let Some(call) = reply.request().parse::<S>()
+                    {
+                        handler(call, reply)$($await)*?;
                     }
                 }
+                Ok(())
             }
         }
     };

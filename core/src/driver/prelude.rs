@@ -3,10 +3,12 @@
 pub(super) use crate::json::Encode;
 pub(super) use crate::json::writer::Cursor;
 pub(super) use crate::lifecycle::Deprecation;
-pub(super) use crate::rpc::refusal::Builtin;
-pub(super) use crate::server::frame::Frame;
+pub(super) use crate::server::context::ReplyContext;
+pub(super) use crate::server::engine::Scope;
+pub(super) use crate::server::frame::{Frame, Members};
+pub(super) use crate::server::outcome::Outcome;
+pub(super) use crate::server::pending::PendingReply;
 pub(super) use crate::server::reply::stream::{Medium, SOURCE_FAILED, StreamEncoder, StreamState};
-pub(super) use crate::server::turn::{Action, PendingReply, Port, Turn};
 pub(super) use crate::transport::Piece;
 pub(super) use crate::transport::output::{Filled, Sink};
 pub(super) use crate::{

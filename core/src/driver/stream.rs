@@ -42,9 +42,9 @@ macro_rules! stream {
         }
 
         impl<'a, Io: Write> Stream<'a, Io> {
-            $($async)? fn open<K>(reply: Reply<'a, K, Io>, medium: Medium<'_>) -> Result<Self, Error> {
-                let Reply { io, turn: Turn { request, port: Port { sink, pending, .. } }, .. } = reply;
-                pending.begin_answer();
+            $($async)? fn open<K>(mut reply: Reply<'a, K, Io>, medium: Medium<'_>) -> Result<Self, Error> {
+                reply.context.begin_answer();
+                let Reply { io, context: ReplyContext { request, sink, pending, .. }, .. } = reply;
                 let encoder = StreamEncoder::new(medium, &request);
                 if let StreamState::Open = encoder.state {
                     put(io, sink, Piece::FIRST, &StreamEncoder::opening(medium, &request))$($await)*?;

@@ -45,21 +45,23 @@ macro_rules! transmit {
         }
 
         /// Sends a frame of the engine's own.
-        $($async)? fn conclude<Io: Write>(io: &mut Io, turn: &mut Turn<'_>, builtin: &Builtin<'_>) -> Result<(), Error> {
-            builtin.log();
-            let frame = Frame::new(&turn.request, builtin);
-            transmit(io, turn.port.sink, frame, Some(turn.port.pending))$($await)*
+        $($async)? fn send_own<Io: Write>(io: &mut Io, context: &mut ReplyContext<'_>, outcome: &Outcome<'_>) -> Result<(), Error> {
+            if let Outcome::Refuse(refusal) = outcome {
+                refusal.log();
+            }
+            let frame = Frame::new(&context.request, outcome);
+            transmit(io, context.sink, frame, Some(context.pending))$($await)*
         }
 
-        /// Sends a whole frame. If it `settles`, the client is owed nothing once it is buffered.
+        /// Sends a whole frame. The `pending` reply, if it is that, is cleared once it is buffered.
         $($async)? fn transmit<Io: Write>(
             io: &mut Io,
             sink: &mut dyn Sink,
             frame: Frame<'_>,
-            settles: Option<&mut PendingReply>,
+            pending: Option<&mut PendingReply>,
         ) -> Result<(), Error> {
             put(io, sink, Piece::whole(frame.purpose), &frame)$($await)*?;
-            if let Some(pending) = settles {
+            if let Some(pending) = pending {
                 *pending = PendingReply::default();
             }
             release(io, sink)$($await)*

@@ -1,112 +1,87 @@
-//! Frames that the engine writes by itself.
+//! Refusals as data: a constant template, and the detail that ends its message.
 
+use super::frame::Purpose;
 use crate::json::{Value, Writer};
 use crate::schema::{Schema, Violation};
-use crate::server::frame::{Members, Purpose};
-use crate::server::request::Request;
 use crate::tuning;
 use crate::wire::ErrorCode;
 
-type Write = fn(&Builtin<'_>, &Request<'_>, &mut Writer<'_>);
+pub(crate) static WRONG_TYPE: ErrorTemplate = ErrorTemplate::bad_params("missing, or wrong type: ");
 
-/// The fixed part of a built-in frame. Each is linked only where it is named.
-pub struct Form {
-    aim: Aim,
-    /// The engine's own codes fit in 16 bits, which saves a word in every form.
-    code: i16,
-    pub(crate) text: &'static str,
+/// Writes a refusal from where [`frame::open`](super::frame::open) leaves off.
+type Write = fn(&Refusal<'_>, &mut Writer<'_>);
+
+/// The fixed part of a refusal.
+pub struct ErrorTemplate {
+    /// `None` for a tool's failure, which is a result.
+    code: Option<core::num::NonZeroI32>,
+    text: &'static str,
     write: Write,
 }
 
-/// A [`Purpose`] without its code.
 #[derive(Clone, Copy)]
-enum Aim {
-    Result,
-    RestOfResult,
-    Error,
-    Notice,
-    Accepted,
-    Flush,
-}
-
-/// The varying part, which ends an error's message.
-#[derive(Clone, Copy)]
-pub(crate) enum Detail<'a> {
+enum Detail<'a> {
     Text(&'a str),
     Number(usize),
 }
 
+/// Why a request is not served.
 #[derive(Clone, Copy)]
-pub struct Builtin<'a> {
-    form: &'static Form,
+pub struct Refusal<'a> {
+    template: &'static ErrorTemplate,
     detail: Detail<'a>,
-    /// If set, the text is a value that does not fit this. That is smaller to pass on than why.
+    /// If set, the detail is a value that does not fit this schema. The reason is worked out when
+    /// it is written, since the pair is smaller to pass around.
     schema: Option<&'a Schema<'a>>,
 }
 
-pub(crate) static ACCEPTED: Form = Form::new(Purpose::Accepted, "", |_, _, _| {});
-pub(crate) static FLUSH: Form = Form::new(Purpose::Flush, "", |_, _, _| {});
-#[cfg(feature = "legacy")]
-pub(crate) static EMPTY_RESULT: Form = Form::result(|_, _, _| {});
-
-impl Form {
-    pub(crate) const fn new(purpose: Purpose, text: &'static str, write: Write) -> Self {
-        let (aim, code) = match purpose {
-            Purpose::Result => (Aim::Result, 0),
-            Purpose::RestOfResult => (Aim::RestOfResult, 0),
-            Purpose::Error(code) => (Aim::Error, code.0 as i16),
-            Purpose::Notice => (Aim::Notice, 0),
-            Purpose::Accepted => (Aim::Accepted, 0),
-            Purpose::Flush => (Aim::Flush, 0),
-        };
-        Self {
-            aim,
-            code,
-            text,
-            write,
-        }
+impl ErrorTemplate {
+    /// An error that `write` finishes, with a `data` member for instance.
+    pub(crate) const fn custom(code: ErrorCode, text: &'static str, write: Write) -> Self {
+        let code = core::num::NonZeroI32::new(code.0);
+        Self { code, text, write }
     }
 
-    pub(crate) const fn result(write: Write) -> Self {
-        Self::new(Purpose::Result, "", write)
+    /// A refusal that goes out as a result, whose members `write` gives.
+    pub(crate) const fn as_result(write: Write) -> Self {
+        Self::custom(ErrorCode(0), "", write)
     }
 
     /// An error with no `data`. Its `text` must need no escapes.
-    pub(crate) const fn error(code: ErrorCode, text: &'static str) -> Self {
-        Self::new(Purpose::Error(code), text, |builtin, _, w| {
-            builtin.write_message(w)
-        })
+    pub(crate) const fn new(code: ErrorCode, text: &'static str) -> Self {
+        Self::custom(code, text, |refusal, w| refusal.write_message(w))
     }
 
     pub(crate) const fn bad_params(text: &'static str) -> Self {
-        Self::error(ErrorCode::INVALID_PARAMS, text)
+        Self::new(ErrorCode::INVALID_PARAMS, text)
     }
 
     pub(crate) const fn bad_request(text: &'static str) -> Self {
-        Self::error(ErrorCode::INVALID_REQUEST, text)
+        Self::new(ErrorCode::INVALID_REQUEST, text)
     }
 
     pub(crate) const fn internal(text: &'static str) -> Self {
-        Self::error(ErrorCode::INTERNAL_ERROR, text)
+        Self::new(ErrorCode::INTERNAL_ERROR, text)
     }
 
-    #[inline(always)]
-    pub(crate) fn plain(&'static self) -> Builtin<'static> {
+    /// The refusal with no detail.
+    pub(crate) fn plain(&'static self) -> Refusal<'static> {
         self.about("")
     }
 
-    #[inline(always)]
-    pub(crate) fn about<'a>(&'static self, subject: &'a str) -> Builtin<'a> {
-        Builtin {
-            form: self,
+    /// The refusal whose message ends with `subject`.
+    pub(crate) fn about<'a>(&'static self, subject: &'a str) -> Refusal<'a> {
+        Refusal {
+            template: self,
             detail: Detail::Text(subject),
             schema: None,
         }
     }
 
-    pub(crate) fn at(&'static self, number: usize) -> Builtin<'static> {
-        Builtin {
-            form: self,
+    /// The refusal whose message ends with `number`.
+    pub(crate) fn at(&'static self, number: usize) -> Refusal<'static> {
+        Refusal {
+            template: self,
             detail: Detail::Number(number),
             schema: None,
         }
@@ -118,38 +93,47 @@ impl Form {
         &'static self,
         schema: &'a Schema<'a>,
         value: Value<'a>,
-    ) -> Result<(), Builtin<'a>> {
-        schema.validate(value).map_err(|_| Builtin {
+    ) -> Result<(), Refusal<'a>> {
+        schema.validate(value).map_err(|_| Refusal {
             schema: Some(schema),
             ..self.about(value.source())
         })
     }
 }
 
-impl<'a> Builtin<'a> {
+impl<'a> Refusal<'a> {
+    pub(crate) fn purpose(&self) -> Purpose {
+        match self.template.code {
+            Some(code) => Purpose::Error(ErrorCode(code.get())),
+            None => Purpose::Result,
+        }
+    }
+
     pub(crate) fn text(&self) -> &'static str {
-        self.form.text
+        self.template.text
     }
 
     pub(crate) fn subject(&self) -> &'a str {
-        if let Detail::Text(subject) = self.detail {
-            subject
-        } else {
-            ""
+        match self.detail {
+            Detail::Text(subject) => subject,
+            Detail::Number(_) => "",
         }
     }
 
     pub(crate) fn number(&self) -> usize {
-        if let Detail::Number(number) = self.detail {
-            number
-        } else {
-            0
+        match self.detail {
+            Detail::Number(number) => number,
+            Detail::Text(_) => 0,
         }
+    }
+
+    pub(crate) fn write(&self, w: &mut Writer<'_>) {
+        (self.template.write)(self, w);
     }
 
     /// Writes the text, the detail and a closing quote.
     pub(crate) fn write_message(&self, w: &mut Writer<'_>) {
-        w.raw(self.form.text);
+        w.raw(self.template.text);
         self.write_detail(w);
         w.byte(b'"');
     }
@@ -164,52 +148,40 @@ impl<'a> Builtin<'a> {
         }
     }
 
-    #[cfg(all(feature = "defmt", target_os = "none"))]
-    fn violation(&self) -> Option<Violation<'a>> {
-        Some(Violation::new(self.schema?, Value::scanned(self.subject())))
-    }
-
-    /// Logs the frame, if it is a refusal and there is a defmt logger.
+    /// Logs the refusal, if there is a defmt logger.
     pub(crate) fn log(&self) {
         #[cfg(all(feature = "defmt", target_os = "none"))]
-        match (
-            self.purpose(),
-            self.form.text,
-            self.detail,
-            self.violation(),
-        ) {
-            (Purpose::Error(code), text, _, Some(violation)) => {
-                defmt::warn!("refused ({=i32}): {=str}{}", code.0, text, violation);
+        {
+            let value = Value::scanned(self.subject());
+            let violation = self.schema.map(|schema| Violation::new(schema, value));
+            let text = self.template.text;
+            match (self.purpose(), self.detail, violation) {
+                (Purpose::Error(code), _, Some(violation)) => {
+                    defmt::warn!("refused ({=i32}): {=str}{}", code.0, text, violation);
+                }
+                (_, _, Some(violation)) => defmt::warn!("refused arguments: {}", violation),
+                (Purpose::Error(code), Detail::Text(""), _) => {
+                    defmt::warn!("refused ({=i32}): {=str}", code.0, text);
+                }
+                (Purpose::Error(code), Detail::Text(subject), _) => {
+                    defmt::warn!("refused ({=i32}): {=str}{=str:?}", code.0, text, subject);
+                }
+                (Purpose::Error(code), Detail::Number(number), _) => {
+                    defmt::warn!("refused ({=i32}): {=str}{=usize}", code.0, text, number);
+                }
+                _ => {}
             }
-            (_, _, _, Some(violation)) => defmt::warn!("refused arguments: {}", violation),
-            (Purpose::Error(code), text, Detail::Text(""), _) => {
-                defmt::warn!("refused ({=i32}): {=str}", code.0, text);
-            }
-            (Purpose::Error(code), text, Detail::Text(subject), _) => {
-                defmt::warn!("refused ({=i32}): {=str}{=str:?}", code.0, text, subject);
-            }
-            (Purpose::Error(code), text, Detail::Number(number), _) => {
-                defmt::warn!("refused ({=i32}): {=str}{=usize}", code.0, text, number);
-            }
-            _ => {}
         }
     }
 }
 
-impl Members for Builtin<'_> {
-    fn purpose(&self) -> Purpose {
-        let code = ErrorCode(self.form.code.into());
-        match self.form.aim {
-            Aim::Result => Purpose::Result,
-            Aim::RestOfResult => Purpose::RestOfResult,
-            Aim::Error => Purpose::Error(code),
-            Aim::Notice => Purpose::Notice,
-            Aim::Accepted => Purpose::Accepted,
-            Aim::Flush => Purpose::Flush,
+/// The message of a refusal that names no schema.
+impl core::fmt::Display for Refusal<'_> {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.write_str(self.text())?;
+        match self.detail {
+            Detail::Text(subject) => f.write_str(subject),
+            Detail::Number(number) => number.fmt(f),
         }
-    }
-
-    fn write(&self, request: &Request<'_>, w: &mut Writer<'_>) {
-        (self.form.write)(self, request, w);
     }
 }

@@ -51,7 +51,7 @@ pub(crate) const SAMPLING_CONTEXT: CapabilitySet = 32;
 pub(crate) struct Client {
     pub(crate) revision: Revision,
     /// `None` while they are still in the request's `_meta`, where few handlers will need them.
-    pub(crate) abilities: Option<CapabilitySet>,
+    pub(crate) capabilities: Option<CapabilitySet>,
     #[cfg(feature = "deprecated-logging")]
     pub(crate) log_level: Option<crate::wire::LoggingLevel>,
 }
@@ -65,22 +65,37 @@ impl Default for Client {
 impl Client {
     pub(crate) const MODERN: Self = Self::new(Revision::V2026_07_28, None);
 
-    pub(crate) const fn new(revision: Revision, abilities: Option<CapabilitySet>) -> Self {
+    pub(crate) const fn new(revision: Revision, capabilities: Option<CapabilitySet>) -> Self {
         Self {
             revision,
-            abilities,
+            capabilities,
             #[cfg(feature = "deprecated-logging")]
             log_level: None,
+        }
+    }
+
+    #[cfg(feature = "legacy")]
+    #[cfg_attr(not(feature = "deprecated-logging"), expect(unused_variables))]
+    pub(crate) fn legacy(
+        catalog: &crate::catalog::Catalog<'_>,
+        revision: Revision,
+        capabilities: CapabilitySet,
+    ) -> Self {
+        Self {
+            revision,
+            capabilities: Some(capabilities),
+            #[cfg(feature = "deprecated-logging")]
+            log_level: Some(catalog.log_level),
         }
     }
 }
 
 /// Reads a `ClientCapabilities` object.
-pub(crate) fn abilities(declared: Value<'_>, revision: Revision) -> CapabilitySet {
+pub(crate) fn capabilities(declared: Value<'_>, revision: Revision) -> CapabilitySet {
     let mut found = 0;
-    let if_has = |object: Value<'_>, name, ability| {
+    let if_has = |object: Value<'_>, name, capability| {
         if object.member(name).is_object() {
-            ability
+            capability
         } else {
             0
         }

@@ -1,38 +1,43 @@
-//! The JSON-RPC wrapping of what the server sends.
+//! A frame that the server sends: its members, in the wrapping of the client's revision.
 
+use super::request::Request;
 use crate::json::{Encode, Writer};
-use crate::server::request::Request;
-use crate::texts::inside;
-use crate::wire::ErrorCode;
+use crate::rpc::frame::{self, Purpose};
+use crate::rpc::refusal::Refusal;
 
-/// What is being sent, which decides what [`Members::write`] must write.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
-    /// The members of a result.
-    Result,
-    /// The rest of a modern result, from the end of the last member of its `_meta`.
-    RestOfResult,
-    /// The rest of an error, from inside its message.
-    Error(ErrorCode),
-    /// The members of a notification or a request.
-    Notice,
-    /// No frame: what came in needs no reply.
-    Accepted,
-    /// No frame: only what is already waiting is sent.
-    Flush,
-}
-
-impl Purpose {
-    pub(crate) fn is_frame(self) -> bool {
-        !matches!(self, Self::Accepted | Self::Flush)
-    }
-}
-
+/// The part of a frame that its [`Purpose`] leaves to the sender.
 pub trait Members {
     fn purpose(&self) -> Purpose
     where
         Self: Sized;
+
+    /// Makes the same calls on `w` every time. It runs once for each output buffer.
     fn write(&self, request: &Request<'_>, w: &mut Writer<'_>);
+
+    /// Whether another frame follows this one.
+    fn has_next(&self) -> bool
+    where
+        Self: Sized,
+    {
+        false
+    }
+
+    /// Moves on to that frame.
+    fn advance(&mut self)
+    where
+        Self: Sized,
+    {
+    }
+}
+
+impl Members for Refusal<'_> {
+    fn purpose(&self) -> Purpose {
+        Refusal::purpose(self)
+    }
+
+    fn write(&self, _: &Request<'_>, w: &mut Writer<'_>) {
+        Refusal::write(self, w);
+    }
 }
 
 impl<A: Members, B: Members> Members for Result<A, B> {
@@ -45,6 +50,14 @@ impl<A: Members, B: Members> Members for Result<A, B> {
             Ok(members) => members.write(request, w),
             Err(members) => members.write(request, w),
         }
+    }
+
+    fn has_next(&self) -> bool {
+        self.as_ref().map_or_else(B::has_next, A::has_next)
+    }
+
+    fn advance(&mut self) {
+        self.as_mut().map_or_else(B::advance, A::advance);
     }
 }
 
@@ -68,7 +81,7 @@ impl<F: Fn(&Request<'_>, &mut Writer<'_>)> Members for Written<F> {
     }
 }
 
-/// A whole frame but for its closing brace.
+/// A whole frame.
 pub(crate) struct Frame<'a> {
     pub(crate) request: &'a Request<'a>,
     pub(crate) purpose: Purpose,
@@ -88,40 +101,25 @@ impl<'a> Frame<'a> {
 
 impl Encode for Frame<'_> {
     fn encode(&self, w: &mut Writer<'_>) {
-        let purpose = self.purpose;
-        open(self.request, purpose, w);
+        open(self.request, self.purpose, w);
         self.members.write(self.request, w);
-        if purpose != Purpose::Notice {
-            w.byte(b'}');
+        frame::close(self.purpose, w);
+    }
+}
+
+/// Writes a frame up to where its members begin.
+pub(crate) fn open(request: &Request<'_>, purpose: Purpose, w: &mut Writer<'_>) {
+    frame::open(request.id(), purpose, w);
+    if matches!(purpose, Purpose::Result | Purpose::ExtendedResult) && !request.is_legacy() {
+        w.raw(r#""_meta":{"io.modelcontextprotocol/serverInfo":"#);
+        request.catalog.write_identity(w, request.revision());
+        if purpose == Purpose::Result {
+            w.raw(r#"},"resultType":"complete","#);
         }
     }
 }
 
-const OPENING: &str = r#"{"jsonrpc":"2.0","id":"#;
-
-/// Writes a frame up to where its members begin.
-pub(crate) fn open(request: &Request<'_>, purpose: Purpose, w: &mut Writer<'_>) {
-    let id = request.id();
-    if purpose == Purpose::Notice || id.is_null() {
-        w.raw(const { inside(OPENING, r#"{"jsonrpc":"2.0""#) });
-    } else {
-        w.raw(OPENING);
-        w.scalar(id);
-    }
-    match purpose {
-        Purpose::Notice => w.byte(b','),
-        Purpose::Error(code) => {
-            w.raw(r#","error":{"code":"#);
-            w.integer(code.0.into());
-            w.raw(r#","message":""#);
-        }
-        _ if request.is_legacy() => w.raw(r#","result":{"#),
-        _ => {
-            w.raw(r#","result":{"_meta":{"io.modelcontextprotocol/serverInfo":"#);
-            request.server.write_identity(w, request.revision());
-            if purpose == Purpose::Result {
-                w.raw(r#"},"resultType":"complete","#);
-            }
-        }
-    }
+/// Ends the `_meta` of an [extended result](Purpose::ExtendedResult), and gives its `resultType`.
+pub(crate) fn end_meta(result_type: &str, w: &mut Writer<'_>) {
+    w.quoted(r#"},"resultType":""#, result_type);
 }

@@ -1,27 +1,34 @@
-//! Bytes in, events out, replies in, bytes out. No I/O and no clock.
+//! Messages in, events out, replies in, messages out. No I/O and no clock.
 
-pub(crate) mod client;
+mod client;
+pub(crate) mod context;
+mod definition;
 mod deprecated;
 mod dispatch;
 pub(crate) mod engine;
 mod error;
 pub(crate) mod frame;
 pub mod kind;
-pub(crate) mod methods;
+#[cfg(feature = "http")]
+pub(crate) mod mcp_headers;
+mod methods;
+pub(crate) mod outcome;
+mod page;
+pub(crate) mod pending;
+mod refusals;
 pub(crate) mod reply;
-pub(crate) mod request;
-pub(crate) mod tables;
-pub(crate) mod turn;
+mod request;
+mod router;
+mod tables;
 
-pub use crate::catalog::{Argument, Cache, Icon, Prompt, Resource, Server, Template, Tool, Tools};
-pub use crate::transport::Transport;
-pub use crate::transport::lines::Lines;
 pub use client::Capability;
+pub use definition::Server;
 #[cfg(feature = "deprecated-logging")]
 #[allow(deprecated)]
 pub use deprecated::logging::Log;
 pub use engine::{Buffers, Engine};
 pub use error::Error;
+pub use pending::Ticket;
 #[cfg(feature = "sealed-state")]
 pub use reply::input::Seal;
 pub use reply::input::{Ask, Elicited, Question};
@@ -30,8 +37,8 @@ pub use reply::{
     Suggestions, Text,
 };
 pub use request::Request;
-pub use tables::calls::{Calls, Ticket};
+pub use tables::calls::{CallSlot, CallTable, Calls};
 pub use tables::hub::{Change, Hub};
 #[cfg(feature = "legacy")]
 pub use tables::parking::Parking;
-pub use tables::subscriptions::Subscriptions;
+pub use tables::subscriptions::{StreamSlot, SubscriptionTable, Subscriptions, UriSlot};

@@ -1,9 +1,8 @@
 //! The request that a handler is answering.
 
-use crate::catalog::{Server, Tool, Tools};
-use crate::json::{Value, search};
-use crate::server::client::{self, Capability, CapabilitySet, Client};
-use crate::server::tables::Tables;
+use super::client::{self, Capability, CapabilitySet, Client};
+use crate::catalog::{Catalog, Resource, Tool, Tools};
+use crate::json::{self, Value, search};
 use crate::tuning;
 use crate::wire::Revision;
 use crate::wire::envelope::{Envelope, Member};
@@ -14,7 +13,7 @@ use core::ops::Range;
 /// What the engine knows about the request in hand, apart from its text.
 #[derive(Default)]
 #[repr(C)] // Small offsets make short instructions.
-pub(crate) struct Head<'b> {
+pub(crate) struct RequestInfo<'b> {
     pub(crate) client: Cell<Client>,
     /// The client that sent `initialize`.
     #[cfg(feature = "legacy")]
@@ -33,9 +32,20 @@ pub(crate) struct Head<'b> {
     pub(crate) principal: &'b str,
 }
 
-impl Head<'_> {
+impl RequestInfo<'_> {
+    /// Describes a frame that has come in. See [`Envelope::scan`].
+    #[inline(always)]
+    pub(crate) fn scan(&mut self, frame: &mut [u8]) -> Result<(), json::Error> {
+        self.client.set(Client::MODERN);
+        self.entry.set(None);
+        let scanned = self.envelope.scan(frame);
+        self.id = self.envelope.span(Member::Id);
+        scanned
+    }
+
     /// Describes a text that begins with an id of that length.
     pub(crate) fn only_id(&mut self, length: usize) {
+        self.client.set(Client::MODERN);
         self.envelope = Envelope::default();
         self.envelope.set(Member::Id, 0..length);
     }
@@ -48,14 +58,18 @@ impl Head<'_> {
         search::text(search::within(frame, self.id.clone())).unwrap_or_default()
     }
 
-    /// Ends the client's session, and all that it has open.
-    #[inline(always)]
-    pub(crate) fn forget_client(&self, tables: Option<&mut Tables<'_>>) {
+    /// The request whose `text` this describes.
+    pub(crate) fn request<'a>(&'a self, text: &'a str, catalog: &'a Catalog<'a>) -> Request<'a> {
+        Request {
+            text,
+            info: self,
+            catalog,
+        }
+    }
+
+    pub(crate) fn end_session(&self) {
         #[cfg(feature = "legacy")]
         self.session.set(None);
-        if let Some(tables) = tables {
-            tables.cancel(None);
-        }
     }
 }
 
@@ -65,8 +79,8 @@ impl Head<'_> {
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
     pub(crate) text: &'a str,
-    pub(crate) head: &'a Head<'a>,
-    pub(crate) server: &'a Server<'a>,
+    pub(crate) info: &'a RequestInfo<'a>,
+    pub(crate) catalog: &'a Catalog<'a>,
 }
 
 impl<'a> Request<'a> {
@@ -77,10 +91,10 @@ impl<'a> Request<'a> {
 
     /// The name of the tool or prompt, or of the resource or template that the URI matched.
     pub fn name(&self) -> &'a str {
-        match self.head.entry.get() {
+        match self.info.entry.get() {
             Some(entry) => match self.method() {
                 "resources/read" => self.readable().map_or("", |found| found.label.name),
-                "completion/complete" => self.server.completable_name(entry),
+                "completion/complete" => self.catalog.completable_name(entry),
                 "prompts/get" => self.string(Member::Name),
                 _ => self.tool().map_or("", Tool::name),
             },
@@ -117,17 +131,17 @@ impl<'a> Request<'a> {
 
     /// The client's revision. Use [`Revision::is_legacy`] for its era.
     pub fn revision(&self) -> Revision {
-        self.head.client.get().revision
+        self.info.client.get().revision
     }
 
     /// Whether the client declared `capability`.
     pub fn client_can(&self, capability: Capability) -> bool {
-        self.abilities() & capability as CapabilitySet != 0
+        self.capabilities() & capability as CapabilitySet != 0
     }
 
     /// Who the application says is at the other end, or `""`. See [`Engine::set_principal`](crate::Engine::set_principal).
     pub fn principal(&self) -> &'a str {
-        self.head.principal
+        self.info.principal
     }
 
     /// The member `key` of the request's `_meta`, such as `traceparent`.
@@ -140,7 +154,7 @@ impl<'a> Request<'a> {
         self.member(Member::Params)
     }
 
-    /// The parameter `name`. A host steps over `_meta`, whose end is known, for 300 bytes more code.
+    /// The parameter `name`. Tuned for speed it steps over `_meta`, whose end is known.
     pub(crate) fn param(&self, name: &str) -> Option<Value<'a>> {
         if !tuning::FOR_SPEED {
             return self.params().get(name);
@@ -167,7 +181,12 @@ impl<'a> Request<'a> {
 
     /// The tool that a `tools/call` names.
     pub(crate) fn tool(&self) -> Option<&'a Tool<'a>> {
-        self.server.tools.get(self.head.entry.get()?)
+        self.catalog.tools.get(self.info.entry.get()?)
+    }
+
+    /// The resource or template that a `resources/read` matched.
+    pub(crate) fn readable(&self) -> Option<&'a Resource<'a>> {
+        self.catalog.readable(self.info.entry.get()?)
     }
 
     pub(crate) fn method(&self) -> &'a str {
@@ -177,27 +196,20 @@ impl<'a> Request<'a> {
     #[tuning::for_speed(inline)]
     #[tuning::for_size(inline(never))]
     pub(crate) fn member(&self, member: Member) -> Value<'a> {
-        self.head.envelope.get(self.text, member)
+        self.info.envelope.get(self.text, member)
     }
 
     #[tuning::for_speed(inline)]
     #[tuning::for_size(inline(never))]
     pub(crate) fn text(&self, member: Member) -> Option<&'a str> {
-        self.head.envelope.text(self.text, member)
+        self.info.envelope.text(self.text, member)
     }
 
     /// The first byte of the member's value, or `n` as of `null`.
     #[tuning::for_speed(inline)]
     #[tuning::for_size(inline(never))]
     pub(crate) fn initial(&self, member: Member) -> u8 {
-        self.head.envelope.initial(self.text, member)
-    }
-
-    /// Whether the member is written exactly so, which spares a host the decoding.
-    #[inline(always)]
-    pub(crate) fn is_spelt(&self, member: Member, json: &str) -> bool {
-        let span = self.head.envelope.span(member);
-        tuning::FOR_SPEED && self.text.as_bytes().get(span) == Some(json.as_bytes())
+        self.info.envelope.initial(self.text, member)
     }
 
     /// The member's text, or `""` if it is not a string.
@@ -209,9 +221,9 @@ impl<'a> Request<'a> {
         !self.revision().knows(Revision::V2026_07_28)
     }
 
-    pub(crate) fn abilities(&self) -> CapabilitySet {
-        let declared = || client::abilities(self.member(Member::Capabilities), self.revision());
-        self.head.client.get().abilities.unwrap_or_else(declared)
+    pub(crate) fn capabilities(&self) -> CapabilitySet {
+        let declared = || client::capabilities(self.member(Member::Capabilities), self.revision());
+        self.info.client.get().capabilities.unwrap_or_else(declared)
     }
 }
 
@@ -231,24 +243,5 @@ impl fmt::Debug for Request<'_> {
 impl defmt::Format for Request<'_> {
     fn format(&self, f: defmt::Formatter<'_>) {
         defmt::write!(f, "Request {} {=str:?}", self.id(), self.method());
-    }
-}
-
-/// Whether `value` can be an id or a progress token: a string or an integer of any size.
-#[tuning::for_speed(inline)]
-pub(crate) fn is_id(value: Value<'_>) -> bool {
-    match value.as_number() {
-        Some(number) => number.is_whole(),
-        None => value.as_str().is_some(),
-    }
-}
-
-/// Whether two ids name the same request, however each was spelt.
-pub(crate) fn same_id(a: Value<'_>, b: Value<'_>) -> bool {
-    match (a.as_number(), b.as_number()) {
-        (Some(a), Some(b)) => {
-            a.as_str() == b.as_str() || a.to_i64().is_some_and(|a| Some(a) == b.to_i64())
-        }
-        _ => a.as_str().is_some_and(|a| Some(a) == b.as_str()),
     }
 }

@@ -1,44 +1,49 @@
-//! What the engine needs of a transport. Neither half does any I/O.
+//! Turns bytes into whole messages, and back. A transport does no I/O and reads no JSON.
 
 #[cfg(feature = "http")]
-pub mod http;
+pub(crate) mod http;
 pub(crate) mod lines;
 pub(crate) mod output;
 
-use crate::catalog::Server;
 use crate::json::{Encode, Writer};
-use crate::rpc::refusal::{Builtin, FLUSH};
-use crate::server::frame::Purpose;
-use crate::wire::Revision;
-use crate::wire::envelope::Envelope;
+use crate::rpc::frame::Purpose;
+use crate::rpc::refusal::Refusal;
+use core::ops::Range;
 
-/// A way to carry frames in a byte stream: [`Lines`](crate::Lines) or HTTP. Only this crate
-/// implements it.
+/// A way to carry messages in a byte stream, such as [`Lines`](crate::Lines) or HTTP. Only this
+/// crate implements it.
 pub trait Transport<'b>: Receiver<'b> {}
 
-/// Turns bytes into frames.
+/// The half of a transport that finds messages in the input.
 pub trait Receiver<'b> {
+    /// The other half. It is kept apart, since a reply is written while its request is borrowed.
     type Framing: Framing;
 
-    /// Whether a reset connection is a client's way to leave, and so ends the input.
-    const ENDS_BY_RESET: bool = false;
-    /// Whether a frame can come with a [`Gate`]. As a constant, it leaves no trace on lines.
-    const HAS_GATE: bool = false;
+    /// Whether the stream serves one client only. A reset then ends the input, and an end is final.
+    const IS_CONNECTION: bool = false;
+    /// Whether messages come with [headers](Incoming::headers).
+    const HAS_HEADERS: bool = false;
 
     /// Where the next bytes go. Never empty, and asked for only while nothing is ready.
     fn space(&mut self) -> &mut [u8];
+    /// So many bytes were put into [`space`](Self::space).
     fn received(&mut self, count: usize);
     /// Some bytes went missing at this point of the stream.
     fn lost(&mut self);
-    fn end(&mut self);
+    /// The input has ended, or else it is read again after an end.
+    fn set_ended(&mut self, ended: bool);
+    fn has_ended(&self) -> bool;
     /// Whether [`take`](Self::take) has anything. It is called only then.
     fn is_ready(&self, framing: &Self::Framing) -> bool;
-    /// Whether nothing more will become ready.
-    fn is_over(&self, framing: &Self::Framing) -> bool;
     fn take(&mut self, framing: &mut Self::Framing) -> Incoming<'_>;
     /// The bytes that were taken last. They stay until `space` is called.
-    fn taken(&self) -> &[u8];
+    fn taken(&mut self) -> &mut [u8];
     fn reset(&mut self);
+
+    /// Whether bytes that went missing now, unreported, could leave a message that is valid but wrong.
+    fn is_mid_message(&self) -> bool {
+        false
+    }
 
     /// Who sent what is ready, if the transport knows.
     fn principal(&self) -> Option<&'b str> {
@@ -46,62 +51,41 @@ pub trait Receiver<'b> {
     }
 }
 
+/// What a transport hands to the engine.
 #[derive(Default)]
 pub struct Incoming<'a> {
-    /// A frame, or as much of a refused one as holds its id.
+    pub(crate) kind: IncomingKind<'a>,
+    /// A message, or as much of a refused one as holds its id.
     pub(crate) bytes: &'a mut [u8],
-    pub(crate) refusal: Option<Builtin<'a>>,
-    /// Whether another frame is waiting behind this one.
+    /// Whether another message is waiting behind this one.
     pub(crate) more: bool,
-    /// Whether the client has gone, which cancels its requests.
-    pub(crate) hangup: bool,
-    pub(crate) gate: Option<Gate<'a>>,
+    /// The `Mcp-` header lines, on a transport that has no sessions.
+    pub(crate) headers: &'a [u8],
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) enum IncomingKind<'a> {
+    /// Nothing for the engine, though the transport may have something to write.
+    #[default]
+    Nothing,
+    /// The client has gone, which cancels its requests.
+    #[cfg_attr(not(feature = "http"), expect(dead_code))]
+    Hangup,
+    Message,
+    Refused(Refusal<'a>),
 }
 
 impl<'a> Incoming<'a> {
-    pub(crate) fn frame(bytes: &'a mut [u8]) -> Self {
+    pub(crate) fn new(kind: IncomingKind<'a>, bytes: &'a mut [u8]) -> Self {
         Self {
+            kind,
             bytes,
             ..Self::default()
         }
     }
-
-    pub(crate) fn refused(refusal: Builtin<'a>) -> Self {
-        Self {
-            refusal: Some(refusal),
-            ..Self::default()
-        }
-    }
-
-    /// Nothing for the engine, though the transport may have something to write.
-    pub(crate) fn nothing() -> Self {
-        Self::refused(FLUSH.plain())
-    }
 }
 
-/// The revision of a request if that is a legacy one, or its refusal.
-pub type Admission<'a> = Result<Option<Revision>, Builtin<'a>>;
-
-/// What a transport that has no sessions knows about one request.
-#[derive(Clone, Copy)]
-pub struct Gate<'a> {
-    pub(crate) headers: &'a [u8],
-    /// A pointer, so that only an image with such a transport links it.
-    pub(crate) check: for<'r> fn(&'r [u8], &'r str, &Envelope, &'r Server<'r>) -> Admission<'r>,
-}
-
-impl<'a> Gate<'a> {
-    pub(crate) fn admit(
-        self,
-        text: &'a str,
-        envelope: &Envelope,
-        server: &'a Server<'a>,
-    ) -> Admission<'a> {
-        (self.check)(self.headers, text, envelope, server)
-    }
-}
-
-/// A frame, or part of a streamed one.
+/// A message, or part of a streamed one.
 #[derive(Clone, Copy)]
 pub struct Piece {
     pub purpose: Purpose,
@@ -133,14 +117,32 @@ impl Piece {
     }
 }
 
-/// Turns frames into bytes.
+/// The half of a transport that turns messages into bytes.
+///
+/// For each piece, [`begin`](Self::begin) runs once, and then [`wrap`](Self::wrap) and
+/// [`encoded`](Self::encoded) once for each output buffer that the piece fills.
 pub trait Framing {
-    /// If the frame before was left unfinished, this is where it is given up.
+    /// The bytes at the end of the output buffer that the encoder leaves to `encoded`.
+    const RESERVED: usize = 0;
+
+    /// If the message before was left unfinished, this is where it is given up.
     fn begin(&mut self, piece: Piece, body: &dyn Encode);
-    /// Writes `body` and what surrounds it. A last piece's closing brace is left to the framing,
-    /// so that a frame can be read as whole only once all of it has been written.
+
+    /// Writes `body` and what surrounds it, making the same calls on every run. Up to
+    /// [`MAX_ENDING`](crate::rpc::frame::MAX_ENDING) bytes after a last piece share its buffer.
     fn wrap(&self, piece: Piece, body: &dyn Encode, w: &mut Writer<'_>);
-    fn finish(&mut self, piece: Piece);
+
+    /// Sees each byte once, so that it can keep a checksum. The encoder has just written `fresh`,
+    /// and has finished `done` if that is given. It may change `buffer` from `fresh` on, and
+    /// returns where the output now ends.
+    fn encoded(&mut self, buffer: &mut [u8], fresh: Range<usize>, done: Option<Piece>) -> usize;
+
     /// Starts over. `cut` says that bytes were dropped unsent.
     fn reset(&mut self, cut: bool);
+}
+
+/// Shortens a frame buffer to what the engine can use, as it keeps places in a frame in 32 bits.
+pub(crate) fn clamp(frame: &mut [u8]) -> &mut [u8] {
+    let limit = frame.len().min(u32::MAX as usize);
+    frame.get_mut(..limit).unwrap_or_default()
 }

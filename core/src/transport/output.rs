@@ -1,8 +1,8 @@
 //! The buffer between the encoder and the stream.
 
+use super::{Framing, Piece};
 use crate::json::writer::Cursor;
 use crate::json::{Encode, Writer, search};
-use crate::transport::{Framing, Piece};
 
 pub(crate) struct Output<'b, F> {
     buffer: &'b mut [u8],
@@ -58,20 +58,26 @@ impl<F: Framing> Sink for Output<'_, F> {
         if cursor.is_fresh() {
             self.framing.begin(piece, body);
         }
-        let mut writer = Writer::after(self.buffer, self.backlog.end, cursor);
+        let start = self.backlog.end;
+        let limit = self.buffer.len().saturating_sub(F::RESERVED);
+        // The framing may have filled some of what is reserved, which leaves the encoder no room.
+        let limit = if F::RESERVED == 0 {
+            limit
+        } else {
+            limit.max(start)
+        };
+        let room = self.buffer.get_mut(..limit).unwrap_or_default();
+        let mut writer = Writer::after(room, start, cursor);
         self.framing.wrap(piece, body, &mut writer);
-        let finished;
-        (self.backlog.end, finished) = writer.finish();
-        if self.backlog.end != 0 {
-            self.backlog.unflushed = true;
-        } else if !finished {
-            return Filled::Stalled;
+        let (end, finished) = writer.finish();
+        let done = finished.then_some(piece);
+        self.backlog.end = self.framing.encoded(self.buffer, start..end, done);
+        self.backlog.unflushed |= self.backlog.end != 0;
+        match (finished, end) {
+            (true, _) => Filled::All,
+            (false, 0) => Filled::Stalled,
+            (false, _) => Filled::Part,
         }
-        if !finished {
-            return Filled::Part;
-        }
-        self.framing.finish(piece);
-        Filled::All
     }
 
     fn unsent(&mut self, sent: usize) -> &[u8] {

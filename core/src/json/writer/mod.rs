@@ -168,10 +168,10 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Writes a few bytes of syntax that no buffer boundary may divide.
-    pub(crate) fn undivided(&mut self, syntax: &str) {
-        if self.room() >= syntax.len() {
-            self.raw(syntax);
+    /// Writes one byte of syntax, but only into a buffer that has `room` for so many more.
+    pub(crate) fn byte_with_room(&mut self, syntax: u8, room: usize) {
+        if self.room() > room {
+            self.byte(syntax);
         } else if self.enter().is_some() {
             self.stop_at(0);
         }

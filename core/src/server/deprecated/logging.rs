@@ -1,11 +1,13 @@
 //! Logging.
 
-use super::note_use;
+use super::gate::note_use;
 use crate::json::{self, Value, Writer};
 use crate::lifecycle::LOGGING;
-use crate::rpc::refusal::Builtin;
-use crate::server::frame::{Members, Purpose, members};
-use crate::server::methods::WRONG_TYPE;
+use crate::rpc::frame::Purpose;
+use crate::rpc::refusal::Refusal;
+use crate::rpc::refusal::WRONG_TYPE;
+use crate::server::client::Client;
+use crate::server::frame::{Members, members};
 use crate::server::reply::structured::serialize;
 use crate::server::reply::text::PreparedText;
 use crate::wire::LoggingLevel;
@@ -46,7 +48,7 @@ impl<'a, D> Log<'a, D> {
     fn is_wanted(&self, request: &Request<'_>) -> bool {
         note_use(request, &LOGGING);
         request
-            .head
+            .info
             .client
             .get()
             .log_level
@@ -55,10 +57,10 @@ impl<'a, D> Log<'a, D> {
 
     fn message<T>(
         &self,
-        data: Result<T, Builtin<'static>>,
+        data: Result<T, Refusal<'static>>,
         write: impl Fn(&T, &mut Writer<'_>),
     ) -> impl Members {
-        members(Purpose::Notice, move |_, w| {
+        members(Purpose::Unsolicited, move |_, w| {
             w.optional(
                 r#""method":"notifications/message","params":{"level":"#,
                 self.level.as_str(),
@@ -113,31 +115,39 @@ impl Server<'_> {
         note = "Logging is deprecated (earliest removal 2027-07-28). Log to stderr, or use OpenTelemetry"
     )]
     pub const fn log_level(mut self, level: LoggingLevel) -> Self {
-        self.log_level = level;
+        self.catalog.log_level = level;
         self
     }
 }
 
-pub(crate) fn level(name: Value<'_>) -> Result<LoggingLevel, Builtin<'static>> {
+/// Takes the level that a request of 2026-07-28 asks for.
+pub(crate) fn read_level(request: &Request<'_>) -> Result<(), Refusal<'static>> {
+    let name = request.meta("io.modelcontextprotocol/logLevel");
+    let log_level = name.filter(|name| !name.is_null()).map(level).transpose()?;
+    request.info.client.update(|client| Client {
+        log_level,
+        ..client
+    });
+    Ok(())
+}
+
+fn level(name: Value<'_>) -> Result<LoggingLevel, Refusal<'static>> {
     name.as_str()
         .and_then(LoggingLevel::from_name)
         .ok_or(WRONG_TYPE.about("the log level, from debug to emergency"))
 }
 
 #[cfg(feature = "legacy")]
-pub(crate) fn set_level<'a>(
-    request: &Request<'a>,
-    _: &mut crate::server::tables::Tables<'_>,
-) -> crate::server::turn::Routed<'a> {
+pub(crate) fn set_level<'a>(request: &Request<'a>) -> crate::server::methods::Served<'a> {
     note_use(request, &LOGGING);
     let level = level(request.params().get("level").unwrap_or(Value::NULL))?;
     let log_level = Some(level);
-    let session = &request.head.session;
+    let session = &request.info.session;
     session.update(|client| {
-        client.map(|client| crate::server::client::Client {
+        client.map(|client| Client {
             log_level,
             ..client
         })
     });
-    Err(crate::rpc::refusal::EMPTY_RESULT.plain())
+    Ok(crate::server::outcome::Outcome::EMPTY_RESULT)
 }

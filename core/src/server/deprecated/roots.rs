@@ -1,6 +1,6 @@
 //! Roots.
 
-use super::note_use;
+use super::gate::note_use;
 use crate::lifecycle::ROOTS;
 use crate::server::client;
 use crate::server::reply::input::elicited::INVALID;

@@ -1,9 +1,9 @@
 //! Sampling.
 
-use super::note_use;
+use super::gate::note_use;
 use crate::json::Encode;
 use crate::lifecycle::SAMPLING;
-use crate::rpc::refusal::Form;
+use crate::rpc::refusal::ErrorTemplate;
 use crate::server::client::{self, SAMPLING_CONTEXT, SAMPLING_TOOLS};
 use crate::server::reply::input::elicited::INVALID;
 use crate::server::reply::input::question::{QuestionKind, Subject};
@@ -13,7 +13,8 @@ use crate::wire::{
 };
 use crate::{Question, Request};
 
-static TOO_NEW: Form = Form::internal("the client's revision cannot read the messages of: ");
+static TOO_NEW: ErrorTemplate =
+    ErrorTemplate::internal("the client's revision cannot read the messages of: ");
 
 /// The first revision that has content like that of `message`.
 fn since(message: SamplingMessage<'_>) -> Revision {

@@ -1,181 +1,193 @@
-//! Chooses what the engine does next.
+//! The pipeline: chooses the next thing to do, and takes it to its outcome.
 
-use super::Engine;
-use crate::catalog::Server;
-use crate::json::Value;
-use crate::lifecycle::COMPILED_IN;
-use crate::rpc::refusal::{Builtin, FLUSH};
-use crate::server::client::Client;
-use crate::server::dispatch;
-use crate::server::frame::Members;
-use crate::server::request::{Head, Request};
-use crate::server::tables::Tables;
-use crate::server::tables::calls::Ticket;
-use crate::server::turn::{Action, FORGOTTEN, PendingReply, Port, Routed, Scratch, Turn};
-use crate::transport::{Incoming, Receiver, Transport};
+use super::state::Engine;
+use crate::hook::Hook;
+use crate::lifecycle::{COMPILED_IN, Deprecation};
+use crate::rpc::envelope::validate_id;
+use crate::server::context::{ReplyContext, Scratch};
+use crate::server::definition::Server;
+use crate::server::dispatch::{self, HeaderHooks};
+use crate::server::outcome::Outcome;
+use crate::server::pending::{PendingReply, Ticket, UNFINISHED};
+use crate::server::request::{Request, RequestInfo};
+use crate::server::tables::{Slot, Tables};
+use crate::transport::{Incoming, IncomingKind, Transport};
 
-/// What to do comes back through the last parameter, so that the turn is built in its place.
-pub(super) type Step<'b, T> =
-    for<'a> fn(&'a mut Engine<'b, T>, &'a Server<'a>, &mut Routed<'a>) -> Turn<'a>;
+/// What a step may do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Scope {
+    Everything,
+    /// Send what is due, but give the application nothing to do.
+    DueFrames,
+}
+
+/// The outcome comes back through the last parameter, which spares copies of it.
+type Step<'b, T> =
+    for<'a> fn(&'a mut Engine<'b, T>, &'a Server<'a>, Scope, &mut Outcome<'a>) -> ReplyContext<'a>;
+
+/// The pipeline, as compiled with or without its calls on tables. See [`crate::hook`].
+pub(super) struct Pipeline<'b, T: Transport<'b>> {
+    step: Step<'b, T>,
+    pub(super) tables: Hook<TableHooks>,
+}
+
+/// What the drivers ask of the tables between steps.
+pub(super) struct TableHooks {
+    pub(super) has_work: fn(&Tables<'_>, bool) -> bool,
+    pub(super) close: fn(&mut Tables<'_>) -> bool,
+}
+
+static TABLE_HOOKS: TableHooks = TableHooks {
+    has_work: |tables, counts_changes| {
+        tables.has_work() || counts_changes && tables.has_changes(None)
+    },
+    close: |tables| tables.close(),
+};
+
+impl<'b, T: Transport<'b>> Pipeline<'b, T> {
+    pub(super) const WITHOUT_TABLES: Self = Self {
+        step: Engine::run::<false>,
+        tables: Hook::NONE,
+    };
+    pub(super) const WITH_TABLES: Self = Self {
+        step: Engine::run::<true>,
+        tables: Hook::to(&TABLE_HOOKS),
+    };
+}
 
 impl<'b, T: Transport<'b>> Engine<'b, T> {
-    /// Takes one step. `action` must come in as `Ok`.
-    #[inline(always)]
+    /// Takes one step, and returns the means to act on its `outcome`, which must come in as `Idle`.
     pub(crate) fn step<'a>(
         &'a mut self,
         server: &'a Server<'a>,
-        action: &mut Routed<'a>,
-    ) -> Turn<'a> {
-        (self.step)(self, server, action)
+        scope: Scope,
+        outcome: &mut Outcome<'a>,
+    ) -> ReplyContext<'a> {
+        (self.pipeline.step)(self, server, scope, outcome)
     }
 
-    pub(super) fn step_without_tables<'a>(
+    /// Takes the first of these that there is: the error for a reply that was not finished, a frame
+    /// that a table has due, an event for the application, a parked call to replay, a new message.
+    fn run<'a, const HAS_TABLES: bool>(
         &'a mut self,
         server: &'a Server<'a>,
-        action: &mut Routed<'a>,
-    ) -> Turn<'a> {
-        if let Some(warning) = self.warning() {
-            *action = Ok(warning);
-            return self.idle(server);
+        scope: Scope,
+        outcome: &mut Outcome<'a>,
+    ) -> ReplyContext<'a> {
+        let has_input = self.input.is_ready(&self.output.framing);
+        let unfinished = self.pending.error();
+        if HAS_TABLES {
+            self.output.backlog.hold = false;
+            // Taking turns with the input keeps a flood of changes from starving it.
+            if scope == Scope::Everything
+                && (!core::mem::replace(&mut self.has_collected, true) || !has_input)
+            {
+                self.tables.collect_changes();
+            }
         }
-        let mut gate = None;
-        let text = if let Some(form) = self.pending.owed() {
-            *action = Err(form.plain());
-            self.head.only_id_of(self.input.taken())
+        let mut scratch = Scratch::new(self.scratch);
+        let (mut tables, mut calls, mut due_pending, mut progress) = (None, None, None, None);
+        let (mut headers, mut is_json) = (None, false);
+        let text = if let Some(error) = unfinished {
+            *outcome = Outcome::Refuse(error.plain());
+            let frame = self.input.taken();
+            let frame = match HAS_TABLES {
+                true => self.tables.abandon(frame, self.info.id.clone()),
+                false => frame,
+            };
+            self.info.only_id_of(frame)
+        } else if HAS_TABLES && self.tables.has_due() {
+            let mut id = "";
+            if let Some(due) = self.tables.due() {
+                (id, *outcome, due_pending) = (due.id.source(), due.outcome, Some(due.pending));
+            }
+            self.info.only_id(id.len());
+            id
+        } else if HAS_TABLES
+            && scope == Scope::Everything
+            && let Some(ticket) = self.tables.take_cancelled()
+        {
+            *outcome = Outcome::Cancelled(ticket);
+            ""
+        } else if scope == Scope::DueFrames {
+            ""
+        } else if let Some(feature) = first_use(&self.info, &mut self.deprecated_reported) {
+            *outcome = Outcome::Deprecated(feature);
+            ""
         } else {
-            let incoming = take(
-                &mut self.input,
-                &mut self.output.framing,
-                &mut self.head,
-                None,
-            );
-            gate = incoming.gate.filter(|_| T::HAS_GATE);
-            dispatch::read(incoming, &mut self.head, None, action)
+            let mut incoming = Incoming::default();
+            if HAS_TABLES && self.tables.begin_step() {
+                let frame;
+                (calls, frame, progress) = scratch.borrow(&mut self.tables, true);
+                incoming = Incoming::new(IncomingKind::Message, frame);
+            } else {
+                tables = HAS_TABLES.then_some(&mut self.tables);
+                if has_input {
+                    self.info.principal = self.input.principal().unwrap_or(self.info.principal);
+                    incoming = self.input.take(&mut self.output.framing);
+                    headers = Some(incoming.headers);
+                }
+            }
+            if HAS_TABLES {
+                self.has_collected = false;
+                self.output.backlog.hold = self.batches & incoming.more;
+            }
+            let text;
+            (text, is_json) =
+                dispatch::scan(incoming, &mut self.info, tables.as_deref_mut(), outcome);
+            text
         };
-        let has_id = dispatch::validate_id(text, &mut self.head);
-        let request = Request {
-            text,
-            head: &self.head,
-            server,
-        };
-        if action.is_ok() {
-            *action = dispatch::decide(&request, has_id, gate.as_ref(), None);
+        let has_id = validate_id(text, &mut self.info.envelope);
+        let request = self.info.request(text, &server.catalog);
+        // From here on the client gets an error unless it gets an answer, whatever fails between.
+        if has_id && due_pending.is_none() {
+            self.pending = PendingReply::failing(&UNFINISHED);
+            self.pending.progress = progress;
         }
-        self.pending = pending(has_id, action);
-        Turn {
+        if is_json {
+            let headers = Self::HEADERS.get().zip(headers);
+            let served =
+                dispatch::dispatch(&request, has_id, server, headers, tables.as_deref_mut());
+            *outcome = served.unwrap_or_else(Outcome::Refuse);
+        }
+        if !has_id || matches!(outcome, Outcome::Accepted | Outcome::Idle) {
+            self.pending = PendingReply::NONE;
+        }
+        if let Some(tables) = tables {
+            (calls, _, _) = scratch.borrow(tables, false);
+        }
+        ReplyContext {
             request,
-            port: Port {
-                scratch: Scratch::with_scratch(self.scratch),
-                ..Port::bare(&mut self.output, &mut self.pending)
-            },
+            sink: &mut self.output,
+            pending: due_pending.unwrap_or(&mut self.pending),
+            scratch,
+            calls,
         }
     }
 
-    pub(super) fn step_with_tables<'a>(
+    const HEADERS: Hook<HeaderHooks> = match T::HAS_HEADERS {
+        #[cfg(feature = "http")]
+        true => Hook::to(&HeaderHooks {
+            check: crate::server::mcp_headers::check_lines,
+        }),
+        _ => Hook::NONE,
+    };
+
+    pub(crate) fn resume<'a>(
         &'a mut self,
         server: &'a Server<'a>,
-        action: &mut Routed<'a>,
-    ) -> Turn<'a> {
-        let has_frame = self.input.is_ready(&self.output.framing);
-        // Taking turns with the input keeps a flood of changes from starving it.
-        if !core::mem::replace(&mut self.has_collected, true) || !has_frame {
-            self.collect_changes();
-        }
-        if self.has_duty() {
-            let (builtin, turn) = self.duty(server);
-            *action = Err(builtin);
-            return turn;
-        }
-        let cancelled = self
-            .peer
-            .calls
-            .as_mut()
-            .and_then(|calls| calls.take_cancelled());
-        if let Some(news) = cancelled.map(Action::Cancelled).or_else(|| self.warning()) {
-            *action = Ok(news);
-            return self.idle(server);
-        }
-        self.has_collected = false;
-
-        let (mut tables, replay) = self.peer.open();
-        let incoming = match replay {
-            Some(bytes) => Incoming::frame(bytes),
-            None => take(
-                &mut self.input,
-                &mut self.output.framing,
-                &mut self.head,
-                Some(&mut tables),
-            ),
-        };
-        self.output.backlog.hold = self.batches & incoming.more;
-        let gate = incoming.gate.filter(|_| T::HAS_GATE);
-        let text = dispatch::read(incoming, &mut self.head, Some(&mut tables), action);
-        let has_id = dispatch::validate_id(text, &mut self.head);
-        let request = Request {
-            text,
-            head: &self.head,
-            server,
-        };
-        if action.is_ok() {
-            *action = dispatch::decide(&request, has_id, gate.as_ref(), Some(&mut tables));
-        }
-        self.pending = pending(has_id, action);
-        let (scratch, calls) = tables.into_desk(self.scratch);
-        Turn {
-            request,
-            port: Port {
-                scratch,
-                calls,
-                ..Port::bare(&mut self.output, &mut self.pending)
-            },
-        }
-    }
-
-    /// The first use of a deprecated feature, if the application has yet to hear of it.
-    fn warning(&mut self) -> Option<Action> {
-        let unreported = self.unreported();
-        let (index, feature) = COMPILED_IN
-            .iter()
-            .enumerate()
-            .find(|(index, _)| unreported & 1 << index != 0)?;
-        self.deprecated_reported |= 1 << index;
-        #[cfg(all(feature = "defmt", target_os = "none"))]
-        defmt::println!("warning: deprecated MCP feature in use: {}", feature);
-        Some(Action::Deprecated(feature))
-    }
-
-    /// A turn that concerns no request.
-    fn idle<'a>(&'a mut self, server: &'a Server<'a>) -> Turn<'a> {
-        Turn {
-            request: Request {
-                text: "",
-                head: &self.head,
-                server,
-            },
-            port: Port::bare(&mut self.output, &mut self.pending),
-        }
-    }
-
-    /// A frame that is due, or else only a flush.
-    pub(crate) fn duty<'a>(&'a mut self, server: &'a Server<'a>) -> (Builtin<'a>, Turn<'a>) {
+        ticket: Ticket,
+    ) -> Option<ReplyContext<'a>> {
+        let calls = self.tables.get_mut(Slot::Calls)?;
+        let (text, pending) = calls.resume(ticket, &mut self.info, server)?;
         self.output.backlog.hold = false;
-        self.head.client.set(Client::MODERN);
-        let (id, builtin, pending) = if let Some(form) = self.pending.owed() {
-            let id = self.peer.abandon(self.input.taken(), self.head.id.clone());
-            (id, form.plain(), &mut self.pending)
-        } else {
-            self.peer
-                .duty()
-                .unwrap_or((Value::NULL, FLUSH.plain(), &mut self.pending))
-        };
-        self.head.only_id(id.source().len());
-        let request = Request {
-            text: id.source(),
-            head: &self.head,
-            server,
-        };
-        let port = Port::bare(&mut self.output, pending);
-        (builtin, Turn { request, port })
+        Some(ReplyContext {
+            request: self.info.request(text, &server.catalog),
+            sink: &mut self.output,
+            pending,
+            scratch: Scratch::new(self.scratch),
+            calls: None,
+        })
     }
 
     /// For benchmarks, and no part of the API: all that an engine without tables does to a frame
@@ -187,69 +199,22 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
         bytes: &'a mut [u8],
         server: &'a Server<'a>,
     ) -> (Request<'a>, bool) {
-        let mut action = Ok(Action::Call);
-        let text = dispatch::read(Incoming::frame(bytes), &mut self.head, None, &mut action);
-        let has_id = dispatch::validate_id(text, &mut self.head);
-        let request = Request {
-            text,
-            head: &self.head,
-            server,
-        };
-        if action.is_ok() {
-            action = dispatch::decide(&request, has_id, None, None);
-        }
-        (request, matches!(action, Ok(Action::Call)))
-    }
-
-    pub(crate) fn resume<'a>(
-        &'a mut self,
-        server: &'a Server<'a>,
-        ticket: Ticket,
-    ) -> Option<Turn<'a>> {
-        let calls = self.peer.calls.as_mut()?;
-        let (text, pending) = calls.resume(ticket, &mut self.head, server)?;
-        self.output.backlog.hold = false;
-        Some(Turn {
-            request: Request {
-                text,
-                head: &self.head,
-                server,
-            },
-            port: Port {
-                scratch: Scratch::with_scratch(self.scratch),
-                ..Port::bare(&mut self.output, pending)
-            },
-        })
+        let (incoming, mut outcome) = (Incoming::new(IncomingKind::Message, bytes), Outcome::Idle);
+        let (text, is_json) = dispatch::scan(incoming, &mut self.info, None, &mut outcome);
+        let has_id = validate_id(text, &mut self.info.envelope);
+        let request = self.info.request(text, &server.catalog);
+        let dispatch = || dispatch::dispatch(&request, has_id, server, None, None);
+        (request, is_json && matches!(dispatch(), Ok(Outcome::Call)))
     }
 }
 
-/// Takes what the transport has, if anything.
-#[inline(always)]
-fn take<'a, 'b, T: Receiver<'b>>(
-    input: &'a mut T,
-    framing: &mut T::Framing,
-    head: &mut Head<'b>,
-    tables: Option<&mut Tables<'_>>,
-) -> Incoming<'a> {
-    if !input.is_ready(framing) {
-        return Incoming::nothing();
-    }
-    if let Some(principal) = input.principal() {
-        head.principal = principal;
-    }
-    let incoming = input.take(framing);
-    if incoming.hangup {
-        head.forget_client(tables);
-    }
-    incoming
-}
-
-/// A request is owed an error until its reply has been written.
-#[inline(always)]
-fn pending(has_id: bool, action: &Routed<'_>) -> PendingReply {
-    match action {
-        _ if !has_id => PendingReply::default(),
-        Err(builtin) if !builtin.purpose().is_frame() => PendingReply::default(),
-        _ => PendingReply::owing(&FORGOTTEN),
-    }
+/// A deprecated feature whose first use the application has yet to hear of. It is then `reported`.
+fn first_use(info: &RequestInfo<'_>, reported: &mut u8) -> Option<&'static Deprecation> {
+    let unreported = info.deprecated_used.get() & !*reported;
+    let mut features = COMPILED_IN.iter().enumerate();
+    let (bit, feature) = features.find(|(bit, _)| unreported & 1 << bit != 0)?;
+    *reported |= 1 << bit;
+    #[cfg(all(feature = "defmt", target_os = "none"))]
+    defmt::println!("warning: deprecated MCP feature in use: {}", feature);
+    Some(feature)
 }

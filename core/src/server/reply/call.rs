@@ -3,11 +3,12 @@
 use super::text::{PreparedText, Text};
 use super::{Answer, Content, one_or_several};
 use crate::json::Writer;
-use crate::rpc::refusal::Builtin;
-use crate::server::frame::{Members, Purpose, members};
+use crate::rpc::frame::Purpose;
+use crate::rpc::refusal::{ErrorTemplate, Refusal};
+use crate::server::context::Scratch;
+use crate::server::frame::{Members, members};
 use crate::server::kind::Call;
 use crate::server::request::Request;
-use crate::server::turn::Scratch;
 use crate::tuning;
 
 pub(crate) const OPEN_TEXT: &str = r#""content":[{"type":"text","text":""#;
@@ -53,10 +54,14 @@ impl<W: PreparedText> Members for TextResult<W> {
 
 /// Refuses a success without structure from a tool that promised some.
 #[inline(always)]
-pub(super) fn allow_unstructured(request: &Request<'_>) -> Result<(), Builtin<'static>> {
-    request
-        .unstructured()
-        .map_or(Ok(()), |form| Err(form.plain()))
+pub(super) fn allow_unstructured(request: &Request<'_>) -> Result<(), Refusal<'static>> {
+    unstructured(request).map_or(Ok(()), |error| Err(error.plain()))
+}
+
+#[tuning::for_speed(inline)]
+#[tuning::for_size(inline(never))]
+fn unstructured(request: &Request<'_>) -> Option<&'static ErrorTemplate> {
+    request.tool()?.unstructured()
 }
 
 impl<T: Text> Answer<Call> for T {
@@ -64,7 +69,7 @@ impl<T: Text> Answer<Call> for T {
         &'s self,
         request: &Request<'s>,
         scratch: Scratch<'s>,
-    ) -> Result<impl Members, Builtin<'s>> {
+    ) -> Result<impl Members, Refusal<'s>> {
         allow_unstructured(request)?;
         Ok(text_result(self.words(scratch.buffer)?, false))
     }
@@ -75,7 +80,7 @@ one_or_several!(Content<'_>, Call, blocks);
 fn blocks<'s>(
     blocks: &'s [Content<'s>],
     request: &Request<'s>,
-) -> Result<impl Members + use<'s>, Builtin<'s>> {
+) -> Result<impl Members + use<'s>, Refusal<'s>> {
     allow_unstructured(request)?;
     Ok(members(Purpose::Result, |request, w| {
         w.raw(r#""content":["#);

@@ -5,11 +5,12 @@ use super::call::text_result;
 use super::structured::serialize;
 use super::text::{PreparedText, Text};
 use crate::json;
-use crate::rpc::refusal::Builtin;
-use crate::server::frame::{Members, Purpose, members};
+use crate::rpc::frame::Purpose;
+use crate::rpc::refusal::Refusal;
+use crate::server::context::Scratch;
+use crate::server::frame::{Members, members};
 use crate::server::kind::{Call, Complete, ListResources, Prompt, Read};
 use crate::server::request::Request;
-use crate::server::turn::Scratch;
 use crate::wire::ErrorCode;
 use serde::Serialize;
 
@@ -26,7 +27,7 @@ impl<T: Text> Answer<Call> for Failure<T> {
         &'s self,
         _: &Request<'s>,
         scratch: Scratch<'s>,
-    ) -> Result<impl Members, Builtin<'s>> {
+    ) -> Result<impl Members, Refusal<'s>> {
         Ok(text_result(self.0.words(scratch.buffer)?, true))
     }
 }
@@ -34,7 +35,7 @@ impl<T: Text> Answer<Call> for Failure<T> {
 macro_rules! as_internal_error {
     ($($kind:ty)*) => {$(
         impl<T: Text> Answer<$kind> for Failure<T> {
-            fn prepare<'s>(&'s self, _: &Request<'s>, scratch: Scratch<'s>) -> Result<impl Members, Builtin<'s>> {
+            fn prepare<'s>(&'s self, _: &Request<'s>, scratch: Scratch<'s>) -> Result<impl Members, Refusal<'s>> {
                 let words = self.0.words(scratch.buffer)?;
                 Ok(members(Purpose::Error(ErrorCode::INTERNAL_ERROR), move |_, w| {
                     words.write(w);
@@ -80,7 +81,7 @@ impl<K, D: Serialize> Answer<K> for RpcError<'_, D> {
         &'s self,
         _: &Request<'s>,
         scratch: Scratch<'s>,
-    ) -> Result<impl Members, Builtin<'s>> {
+    ) -> Result<impl Members, Refusal<'s>> {
         let data = self
             .data
             .as_ref()

@@ -21,10 +21,10 @@ pub use structured::Structured;
 pub use suggestions::Suggestions;
 pub use text::Text;
 
-use crate::rpc::refusal::Builtin;
+use crate::rpc::refusal::Refusal;
+use crate::server::context::Scratch;
 use crate::server::frame::Members;
 use crate::server::request::Request;
-use crate::server::turn::Scratch;
 
 /// What a reply of the [kind](crate::kind) `K` can send. Only this crate implements it.
 ///
@@ -50,7 +50,7 @@ pub trait Answer<K> {
         &'s self,
         request: &Request<'s>,
         scratch: Scratch<'s>,
-    ) -> Result<impl Members, Builtin<'s>>;
+    ) -> Result<impl Members, Refusal<'s>>;
 }
 
 impl<K, A: Answer<K>, B: Answer<K>> Answer<K> for Result<A, B> {
@@ -58,7 +58,7 @@ impl<K, A: Answer<K>, B: Answer<K>> Answer<K> for Result<A, B> {
         &'s self,
         request: &Request<'s>,
         scratch: Scratch<'s>,
-    ) -> Result<impl Members, Builtin<'s>> {
+    ) -> Result<impl Members, Refusal<'s>> {
         match self {
             Ok(answer) => answer.prepare(request, scratch).map(Ok),
             Err(answer) => answer.prepare(request, scratch).map(Err),
@@ -81,8 +81,8 @@ macro_rules! one_or_several {
             fn prepare<'s>(
                 &'s self,
                 request: &crate::Request<'s>,
-                _: crate::server::turn::Scratch<'s>,
-            ) -> Result<impl crate::server::frame::Members, crate::rpc::refusal::Builtin<'s>> {
+                _: crate::server::context::Scratch<'s>,
+            ) -> Result<impl crate::server::frame::Members, crate::rpc::refusal::Refusal<'s>> {
                 let $this = self;
                 $prepare($slice, request)
             }

@@ -1,7 +1,9 @@
 //! Notifications about a request that is being answered.
 
-use crate::server::frame::{Members, Purpose, members};
-use crate::server::request::{Request, is_id};
+use crate::rpc::frame::Purpose;
+use crate::rpc::is_id;
+use crate::server::frame::{Members, members};
+use crate::server::request::Request;
 use crate::wire::Revision;
 use crate::wire::envelope::Member;
 
@@ -62,7 +64,7 @@ impl Notice for Progress<'_> {
             return None;
         }
         *progress = Some(self.done);
-        Some(members(Purpose::Notice, move |request, w| {
+        Some(members(Purpose::Unsolicited, move |request, w| {
             w.raw(r#""method":"notifications/progress","params":{"progressToken":"#);
             w.value(token);
             w.raw(r#","progress":"#);

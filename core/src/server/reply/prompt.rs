@@ -2,11 +2,12 @@
 
 use super::text::{PreparedText, Text};
 use super::{Answer, Content, one_or_several};
-use crate::rpc::refusal::Builtin;
-use crate::server::frame::{Members, Purpose, members};
+use crate::rpc::frame::Purpose;
+use crate::rpc::refusal::Refusal;
+use crate::server::context::Scratch;
+use crate::server::frame::{Members, members};
 use crate::server::kind::Prompt;
 use crate::server::request::Request;
-use crate::server::turn::Scratch;
 
 /// One message of a prompt. Plain text answers more briefly, as one message from the user.
 #[derive(Clone, Copy, Debug)]
@@ -39,7 +40,7 @@ impl<T: Text> Answer<Prompt> for T {
         &'s self,
         _: &Request<'s>,
         scratch: Scratch<'s>,
-    ) -> Result<impl Members, Builtin<'s>> {
+    ) -> Result<impl Members, Refusal<'s>> {
         let words = self.words(scratch.buffer)?;
         Ok(members(Purpose::Result, move |_, w| {
             w.raw(r#""messages":[{"role":"user","content":{"type":"text","text":""#);
@@ -54,7 +55,7 @@ one_or_several!(Message<'_>, Prompt, messages);
 fn messages<'s>(
     messages: &'s [Message<'s>],
     _: &Request<'s>,
-) -> Result<impl Members + use<'s>, Builtin<'s>> {
+) -> Result<impl Members + use<'s>, Refusal<'s>> {
     Ok(members(Purpose::Result, |request, w| {
         w.raw(r#""messages":["#);
         w.each(messages, |w, message| {

@@ -3,13 +3,15 @@
 use super::structured::{Structured, serialize};
 use super::text::{PreparedText, Text};
 use super::{Answer, one_or_several};
-use crate::catalog::{Cache, Resource, page, resource};
+use crate::catalog::{Cache, Resource};
 use crate::json::{self, Writer};
-use crate::rpc::refusal::Builtin;
-use crate::server::frame::{Members, Purpose, members};
+use crate::rpc::frame::Purpose;
+use crate::rpc::refusal::Refusal;
+use crate::server::context::Scratch;
+use crate::server::frame::{Members, members};
 use crate::server::kind::{ListResources, Read};
 use crate::server::request::Request;
-use crate::server::turn::Scratch;
+use crate::server::{page, refusals};
 use serde::Serialize;
 
 /// What is at a URI. Plain text or bytes answer a read more briefly, with its URI and MIME type.
@@ -97,7 +99,7 @@ fn only<F: Fn(&mut Writer<'_>)>(
         open_only(request, w, is_text);
         data(w);
         w.raw("\"}]");
-        cache.write(request, w);
+        cache.write(w, request.revision());
     })
 }
 
@@ -106,7 +108,7 @@ impl<T: Text> Answer<Read> for T {
         &'s self,
         request: &Request<'s>,
         scratch: Scratch<'s>,
-    ) -> Result<impl Members, Builtin<'s>> {
+    ) -> Result<impl Members, Refusal<'s>> {
         let words = self.words(scratch.buffer)?;
         Ok(only(request, true, move |w| words.write(w)))
     }
@@ -117,7 +119,7 @@ impl<T: Serialize> Answer<Read> for Structured<T> {
         &'s self,
         request: &Request<'s>,
         scratch: Scratch<'s>,
-    ) -> Result<impl Members, Builtin<'s>> {
+    ) -> Result<impl Members, Refusal<'s>> {
         let json = &*serialize(&|scratch| json::to_slice(&self.0, scratch), scratch.buffer)?;
         Ok(only(request, true, |w| w.escaped_bytes(json)))
     }
@@ -128,7 +130,7 @@ one_or_several!(@[const N: usize] &[u8; N], Read, blob, |bytes| *bytes);
 #[cfg(feature = "alloc")]
 one_or_several!(@[] alloc::vec::Vec<u8>, Read, blob, |bytes| bytes);
 
-fn blob<'s>(bytes: &'s [u8], request: &Request<'s>) -> Result<impl Members + use<'s>, Builtin<'s>> {
+fn blob<'s>(bytes: &'s [u8], request: &Request<'s>) -> Result<impl Members + use<'s>, Refusal<'s>> {
     Ok(only(request, false, |w| w.base64(bytes)))
 }
 
@@ -137,13 +139,13 @@ one_or_several!(Contents<'_>, Read, entries);
 fn entries<'s>(
     entries: &'s [Contents<'s>],
     request: &Request<'s>,
-) -> Result<impl Members + use<'s>, Builtin<'s>> {
+) -> Result<impl Members + use<'s>, Refusal<'s>> {
     let cache = cache(request);
     Ok(members(Purpose::Result, move |request, w| {
         w.raw(r#""contents":["#);
         w.each(entries, |w, entry| entry.write(w));
         w.raw("]");
-        cache.write(request, w);
+        cache.write(w, request.revision());
     }))
 }
 
@@ -157,8 +159,8 @@ impl Answer<Read> for NotFound {
         &'s self,
         request: &Request<'s>,
         _: Scratch<'s>,
-    ) -> Result<impl Members, Builtin<'s>> {
-        Ok(resource::not_found(request))
+    ) -> Result<impl Members, Refusal<'s>> {
+        Ok(refusals::not_found(request))
     }
 }
 
@@ -167,7 +169,7 @@ one_or_several!(Resource<'_>, ListResources, list);
 fn list<'s>(
     resources: &'s [Resource<'s>],
     request: &Request<'s>,
-) -> Result<impl Members + use<'s>, Builtin<'s>> {
+) -> Result<impl Members + use<'s>, Refusal<'s>> {
     page::check(request, resources.len())?;
     Ok(members(Purpose::Result, |request, w| {
         page::write(request, w, r#""resources":["#, resources, Resource::write)

@@ -6,8 +6,9 @@ use super::read;
 use super::text::UNSENDABLE;
 use crate::Cache;
 use crate::json::{Encode, Writer, search};
-use crate::rpc::refusal::Builtin;
-use crate::server::frame::{self, Purpose};
+use crate::rpc::frame::{Purpose, close};
+use crate::rpc::refusal::Refusal;
+use crate::server::frame;
 use crate::server::request::Request;
 use crate::wire::Revision;
 
@@ -29,7 +30,7 @@ pub(crate) enum StreamState {
     /// The data is wrong, but what has been written can be closed.
     Invalid(&'static str),
     /// What has been written, if anything, cannot be closed. This goes out in a frame of its own.
-    Broken(Builtin<'static>),
+    Broken(Refusal<'static>),
 }
 
 pub(crate) struct StreamEncoder {
@@ -153,7 +154,7 @@ impl StreamEncoder {
         &'e self,
         request: &'e Request<'e>,
         failure: Option<&'e str>,
-    ) -> Result<impl Encode + use<'e>, Builtin<'e>> {
+    ) -> Result<impl Encode + use<'e>, Refusal<'e>> {
         let failure = match self.state {
             StreamState::Broken(error) => return Err(error),
             StreamState::Invalid(reason) => Some(reason),
@@ -180,9 +181,9 @@ impl StreamEncoder {
                 w.raw("]");
             }
             if let Some(cache) = cache {
-                cache.write(request, w);
+                cache.write(w, request.revision());
             }
-            w.raw("}");
+            close(Purpose::Result, w);
         }))
     }
 }

@@ -4,16 +4,18 @@ use super::Answer;
 use super::call::write_text_result;
 use super::text::{SCRATCH_FULL, UNSENDABLE};
 use crate::json::{self, EncodeError};
-use crate::rpc::refusal::{Builtin, Form};
+use crate::rpc::frame::Purpose;
+use crate::rpc::refusal::{ErrorTemplate, Refusal};
 use crate::schema::Schema;
-use crate::server::frame::{Members, Purpose, members};
+use crate::server::context::Scratch;
+use crate::server::frame::{Members, members};
 use crate::server::kind::Call;
 use crate::server::request::Request;
-use crate::server::turn::Scratch;
 use crate::wire::Revision;
 use serde::Serialize;
 
-static UNFIT: Form = Form::internal("the result does not fit the tool's outputSchema: ");
+static UNFIT: ErrorTemplate =
+    ErrorTemplate::internal("the result does not fit the tool's outputSchema: ");
 
 /// A tool's result as data, and as the same JSON in text for clients that read only that.
 /// To a read of a resource, it gives that text alone.
@@ -30,7 +32,7 @@ type Serializer<'a> = &'a dyn Fn(&mut [u8]) -> Result<usize, EncodeError>;
 pub(crate) fn serialize<'s>(
     serializer: Serializer<'_>,
     scratch: &'s mut [u8],
-) -> Result<&'s mut [u8], Builtin<'static>> {
+) -> Result<&'s mut [u8], Refusal<'static>> {
     match serializer(scratch) {
         Ok(length) => Ok(scratch.get_mut(..length).unwrap_or_default()),
         Err(EncodeError::BufferTooSmall) => Err(SCRATCH_FULL.at(scratch.len())),
@@ -38,7 +40,7 @@ pub(crate) fn serialize<'s>(
     }
 }
 
-fn check<'s>(json: &'s mut [u8], schema: &'s Schema<'s>) -> Result<(), Builtin<'s>> {
+fn check<'s>(json: &'s mut [u8], schema: &'s Schema<'s>) -> Result<(), Refusal<'s>> {
     let value = json::parse(json).map_err(|_| UNFIT.about("nested too deeply"))?;
     UNFIT.unless_fits(schema, value)
 }
@@ -47,7 +49,7 @@ fn prepare<'s>(
     serializer: Serializer<'_>,
     request: &Request<'s>,
     scratch: &'s mut [u8],
-) -> Result<impl Members + use<'s>, Builtin<'s>> {
+) -> Result<impl Members + use<'s>, Refusal<'s>> {
     // Checking decodes escapes in place, so what is sent or blamed is serialized afresh.
     let mut unfit = None;
     if let Some(schema) = request.tool().and_then(|tool| tool.output) {
@@ -80,7 +82,7 @@ impl<T: Serialize> Answer<Call> for Structured<T> {
         &'s self,
         request: &Request<'s>,
         scratch: Scratch<'s>,
-    ) -> Result<impl Members, Builtin<'s>> {
+    ) -> Result<impl Members, Refusal<'s>> {
         prepare(
             &|scratch| json::to_slice(&self.0, scratch),
             request,

@@ -1,11 +1,12 @@
 //! The result of a completion.
 
 use super::Answer;
-use crate::rpc::refusal::Builtin;
-use crate::server::frame::{Members, Purpose, members};
+use crate::rpc::frame::Purpose;
+use crate::rpc::refusal::Refusal;
+use crate::server::context::Scratch;
+use crate::server::frame::{Members, members};
 use crate::server::kind::Complete;
 use crate::server::request::Request;
-use crate::server::turn::Scratch;
 
 /// The specification's limit.
 const MOST: usize = 100;
@@ -49,7 +50,7 @@ impl<S: AsRef<str>> Answer<Complete> for Suggestions<'_, S> {
         &'s self,
         request: &Request<'s>,
         _: Scratch<'s>,
-    ) -> Result<impl Members, Builtin<'s>> {
+    ) -> Result<impl Members, Refusal<'s>> {
         let typed = if self.filtered {
             request.completing().1
         } else {

@@ -2,12 +2,13 @@
 
 use crate::json::float::Printed;
 use crate::json::{EncodeError, Writer, search};
-use crate::rpc::refusal::{Builtin, Form};
+use crate::rpc::refusal::{ErrorTemplate, Refusal};
 use core::fmt;
 
-pub(crate) static UNSENDABLE: Form = Form::internal("the result cannot be sent: ");
-pub(crate) static SCRATCH_FULL: Form =
-    Form::internal("the result outgrew the scratch buffer, whose size in bytes is ");
+pub(crate) static UNSENDABLE: ErrorTemplate =
+    ErrorTemplate::internal("the result cannot be sent: ");
+pub(crate) static SCRATCH_FULL: ErrorTemplate =
+    ErrorTemplate::internal("the result outgrew the scratch buffer, whose size in bytes is ");
 
 /// Something that is sent as text: a string, a number, a `bool` or `format_args!`.
 ///
@@ -15,7 +16,7 @@ pub(crate) static SCRATCH_FULL: Form =
 /// and links no formatting code. Only this crate implements it.
 pub trait Text {
     #[doc(hidden)]
-    fn words<'s>(&'s self, scratch: &'s mut [u8]) -> Result<impl PreparedText, Builtin<'static>>;
+    fn words<'s>(&'s self, scratch: &'s mut [u8]) -> Result<impl PreparedText, Refusal<'static>>;
 }
 
 /// Text that can no longer fail to be written.
@@ -49,7 +50,7 @@ impl PreparedText for Printed {
 }
 
 impl<T: Text + ?Sized> Text for &T {
-    fn words<'s>(&'s self, scratch: &'s mut [u8]) -> Result<impl PreparedText, Builtin<'static>> {
+    fn words<'s>(&'s self, scratch: &'s mut [u8]) -> Result<impl PreparedText, Refusal<'static>> {
         T::words(self, scratch)
     }
 }
@@ -57,7 +58,7 @@ impl<T: Text + ?Sized> Text for &T {
 macro_rules! text {
     ([$($generics:tt)*] $type:ty: |$this:ident| $words:expr) => {
         impl<$($generics)*> Text for $type {
-            fn words<'s>(&'s self, _: &'s mut [u8]) -> Result<impl PreparedText, Builtin<'static>> {
+            fn words<'s>(&'s self, _: &'s mut [u8]) -> Result<impl PreparedText, Refusal<'static>> {
                 let $this = self;
                 $words
             }
@@ -81,7 +82,7 @@ text!(i8 i16 i32 i64 isize => i64);
 text!(u8 u16 u32 u64 usize => u64);
 
 impl Text for fmt::Arguments<'_> {
-    fn words<'s>(&'s self, scratch: &'s mut [u8]) -> Result<impl PreparedText, Builtin<'static>> {
+    fn words<'s>(&'s self, scratch: &'s mut [u8]) -> Result<impl PreparedText, Refusal<'static>> {
         if let Some(text) = self.as_str() {
             return Ok(text.as_bytes());
         }

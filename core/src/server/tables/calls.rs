@@ -1,133 +1,221 @@
 //! Calls that are answered later.
 
-use crate::catalog::Server;
-use crate::json::Value;
-use crate::rpc::refusal::Form;
+use super::hub::{AnyHub, Hub, hash};
+use super::rows::{Borrowed, Inline, Rows, store, stored};
+use super::table::{Due, Table};
+use crate::catalog::Tool;
+use crate::json::{Value, search};
+use crate::rpc::refusal::ErrorTemplate;
+use crate::rpc::same_id;
 use crate::server::client::Client;
-use crate::server::request::{Head, Request, same_id};
-use crate::server::tables::Duty;
-use crate::server::tables::hub::{AnyHub, Hub, hash};
-use crate::server::turn::{CLOSING, PendingReply, ReplyState};
+use crate::server::definition::Server;
+use crate::server::outcome::Outcome;
+use crate::server::pending::{CLOSING, PendingReply, ReplyState, Ticket};
+use crate::server::request::{Request, RequestInfo};
 use crate::wire::envelope::Member;
-use heapless::String;
 
-static FULL: Form = Form::internal("too many calls are in flight: try again when one has finished");
-static ID_TOO_LONG: Form =
-    Form::bad_request("the id and progress token are too long to store for a deferred call");
-
-/// Names a [deferred](crate::blocking::Reply::defer) call. It may be sent to another task or thread.
-///
-/// No two calls of one [`Hub`] get the same ticket, so an old one never answers a new client.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub struct Ticket([u32; 2]);
+static FULL: ErrorTemplate =
+    ErrorTemplate::internal("too many calls are in flight: try again when one has finished");
+static ID_TOO_LONG: ErrorTemplate = ErrorTemplate::bad_request(
+    "the id and progress token are too long to store for a deferred call",
+);
 
 /// Room for `CALLS` deferred calls on one link, each with `ID` bytes for its id and progress token
 /// together, as they are written in JSON.
-pub struct Calls<'h, const CALLS: usize, const ID: usize = 80> {
-    hub: &'h dyn AnyHub,
-    slots: [Slot<ID>; CALLS],
-    /// The slots from here on are free, so that a large table costs no time while it is empty.
-    reach: usize,
-}
-
-struct Slot<const ID: usize> {
-    /// The id and then the progress token.
-    text: String<ID>,
-    id_length: usize,
-    client: Client,
-    /// The hash of the tool's name, as its place in the list may change.
-    tool: u32,
-    pending: PendingReply,
-}
-
-impl<const ID: usize> Slot<ID> {
-    fn is_free(&self) -> bool {
-        matches!(self.pending.standing, ReplyState::Settled)
-    }
-
-    fn id(text: &str, length: usize) -> Value<'_> {
-        Value::scanned(text.get(..length).unwrap_or_default())
-    }
-}
+pub struct Calls<'h, const CALLS: usize, const ID: usize = 80>(
+    Deferred<'h, Inline<CallSlot, CALLS, ID>>,
+);
 
 impl<'h, const CALLS: usize, const ID: usize> Calls<'h, CALLS, ID> {
     /// An empty table, whose tickets come from `hub`.
     pub const fn new<const CHANGES: usize, const WAITERS: usize>(
         hub: &'h Hub<CHANGES, WAITERS>,
     ) -> Self {
-        let slots = [const {
-            let pending = PendingReply {
-                standing: ReplyState::Settled,
-                progress: None,
-            };
-            Slot {
-                text: String::new(),
-                id_length: 0,
-                client: Client::MODERN,
-                tool: 0,
-                pending,
-            }
-        }; CALLS];
+        Self(Deferred::new(hub, Inline::new([CallSlot::EMPTY; CALLS])))
+    }
+
+    pub(crate) fn table(&mut self) -> &mut dyn Table {
+        &mut self.0
+    }
+}
+
+/// [`Calls`] in slices, for sizes that are known only at run time.
+pub struct CallTable<'a>(Deferred<'a, Borrowed<'a, CallSlot>>);
+
+impl<'a> CallTable<'a> {
+    /// An empty table with a call in each of `slots`. They share `ids` evenly.
+    pub fn new<const CHANGES: usize, const WAITERS: usize>(
+        hub: &'a Hub<CHANGES, WAITERS>,
+        slots: &'a mut [CallSlot],
+        ids: &'a mut [u8],
+    ) -> Self {
+        slots.fill(CallSlot::EMPTY);
+        Self(Deferred::new(hub, Borrowed::new(slots, ids)))
+    }
+
+    pub(crate) fn table(&mut self) -> &mut dyn Table {
+        &mut self.0
+    }
+}
+
+/// The memory of one call in a [`CallTable`].
+#[derive(Clone)]
+pub struct CallSlot {
+    pending: PendingReply,
+    /// A ticket that the application has yet to hear is void.
+    cancelled: Option<Ticket>,
+    client: Client,
+    /// The text holds the id, the progress token, and as much of the tool's name as fits.
+    id_end: usize,
+    token_end: usize,
+    name_end: usize,
+    name_hash: u32,
+    /// Where the tool was in the list, which may change.
+    entry: usize,
+}
+
+impl CallSlot {
+    /// A slot that holds no call.
+    pub const EMPTY: Self = Self {
+        pending: PendingReply::NONE,
+        cancelled: None,
+        client: Client::MODERN,
+        id_end: 0,
+        token_end: 0,
+        name_end: 0,
+        name_hash: 0,
+        entry: 0,
+    };
+
+    fn is_free(&self) -> bool {
+        matches!(self.pending.state, ReplyState::Sent) && self.cancelled.is_none()
+    }
+
+    /// Voids the ticket, and leaves `last` as what the client is to get.
+    fn end(&mut self, last: PendingReply) {
+        self.cancelled = self.cancelled.or(self.pending.ticket());
+        self.pending = last;
+    }
+
+    /// The call's tool: the one in its old place, or else the only one that can be it.
+    fn find_tool(&self, text: &[u8], tools: &[Tool<'_>]) -> Option<usize> {
+        let start = search::within(text, self.token_end..self.name_end);
+        let fits = |tool: &Tool<'_>| {
+            search::starts_with(tool.name().as_bytes(), start)
+                && hash(tool.name()) == self.name_hash
+        };
+        if tools.get(self.entry).is_some_and(fits) {
+            return Some(self.entry);
+        }
+        let first = tools.iter().position(fits);
+        first.filter(|_| first == tools.iter().rposition(fits))
+    }
+}
+
+struct Deferred<'h, R> {
+    hub: &'h dyn AnyHub,
+    rows: R,
+    /// Whether a slot may have been freed, cancelled or failed since they were last searched.
+    is_dirty: bool,
+    /// While the table is not dirty, no slot before this one is free.
+    first_free: usize,
+}
+
+impl<'h, R: Rows<Slot = CallSlot>> Deferred<'h, R> {
+    const fn new(hub: &'h dyn AnyHub, rows: R) -> Self {
         Self {
             hub,
-            slots,
-            reach: 0,
+            rows,
+            is_dirty: false,
+            first_free: 0,
         }
     }
 
-    fn used(&self) -> impl Iterator<Item = &Slot<ID>> {
-        self.slots.iter().take(self.reach)
+    fn mark_dirty(&mut self) {
+        (self.is_dirty, self.first_free) = (true, 0);
+    }
+
+    fn find_if_dirty(&self, test: fn(&CallSlot) -> bool) -> Option<usize> {
+        self.is_dirty
+            .then(|| self.rows.slots().iter().position(test))?
+    }
+
+    fn failing(&self) -> Option<usize> {
+        self.find_if_dirty(|slot| slot.pending.error().is_some())
+    }
+
+    fn cancelled(&self) -> Option<usize> {
+        self.find_if_dirty(|slot| slot.cancelled.is_some())
     }
 }
 
-/// [`Calls`] of any size.
-pub(crate) trait Ledger: Send {
+impl<R: Rows<Slot = CallSlot>> Table for Deferred<'_, R> {
+    fn has_due(&self) -> bool {
+        self.failing().is_some()
+    }
+
+    fn due(&mut self) -> Option<Due<'_>> {
+        let (slot, text) = self.rows.get_mut(self.failing()?)?;
+        Some(Due {
+            id: Value::scanned(stored(text, slot.id_end)),
+            outcome: Outcome::Refuse(slot.pending.error()?.plain()),
+            pending: &mut slot.pending,
+        })
+    }
+
+    fn cancel(&mut self, id: Option<Value<'_>>) {
+        let mut place = 0;
+        while let Some((slot, text)) = self.rows.get_mut(place) {
+            let is_named = |id| same_id(id, Value::scanned(stored(text, slot.id_end)));
+            if !slot.is_free() && id.is_none_or(is_named) {
+                slot.end(PendingReply::NONE);
+                self.mark_dirty();
+            }
+            place += 1;
+        }
+    }
+
+    fn close(&mut self) {
+        self.mark_dirty();
+        for slot in self.rows.slots_mut() {
+            if slot.pending.ticket().is_some() {
+                slot.pending = PendingReply::failing(&CLOSING);
+            }
+        }
+    }
+
+    fn has_event(&self) -> bool {
+        self.cancelled().is_some()
+    }
+
     fn defer(
         &mut self,
         request: &Request<'_>,
         progress: Option<u32>,
-    ) -> Result<Ticket, &'static Form>;
-    /// Describes the call in `head`, and returns the text for it.
-    fn resume(
-        &mut self,
-        ticket: Ticket,
-        head: &mut Head<'_>,
-        server: &Server<'_>,
-    ) -> Option<(&str, &mut PendingReply)>;
-    /// Cancels the call `id`, or all of them.
-    fn cancel(&mut self, id: Option<Value<'_>>);
-    fn has_cancelled(&self) -> bool;
-    fn take_cancelled(&mut self) -> Option<Ticket>;
-    fn in_flight(&self) -> usize;
-    fn close(&mut self);
-    fn has_duty(&self) -> bool;
-    fn duty(&mut self) -> Option<Duty<'_>>;
-}
-
-impl<const CALLS: usize, const ID: usize> Ledger for Calls<'_, CALLS, ID> {
-    fn defer(
-        &mut self,
-        request: &Request<'_>,
-        progress: Option<u32>,
-    ) -> Result<Ticket, &'static Form> {
-        let mut slots = self.slots.iter_mut().enumerate();
-        let (place, slot) = slots.find(|(_, slot)| slot.is_free()).ok_or(&FULL)?;
-        self.reach = self.reach.max(place + 1);
-        slot.text.clear();
-        for part in [request.id(), request.member(Member::ProgressToken)] {
-            slot.text
-                .push_str(part.source())
-                .map_err(|_| &ID_TOO_LONG)?;
+    ) -> Result<Ticket, &'static ErrorTemplate> {
+        let start = if self.is_dirty { 0 } else { self.first_free };
+        let mut slots = self.rows.slots().iter().skip(start);
+        self.first_free = start + slots.position(CallSlot::is_free).ok_or(&FULL)?;
+        let (slot, text) = self.rows.get_mut(self.first_free).ok_or(&FULL)?;
+        let (id, token) = (
+            request.id().source(),
+            request.member(Member::ProgressToken).source(),
+        );
+        if id.len() + token.len() > text.len() {
+            return Err(&ID_TOO_LONG);
         }
-        slot.id_length = request.id().source().len();
-        slot.client = request.head.client.get();
-        slot.client.abilities = Some(request.abilities());
-        slot.tool = hash(request.string(Member::Name));
+        let name = request.string(Member::Name);
+        slot.id_end = store(text, 0, id);
+        slot.token_end = store(text, slot.id_end, token);
+        slot.name_end = store(text, slot.token_end, name);
+        slot.name_hash = hash(name);
+        slot.entry = request.info.entry.get().unwrap_or_default();
+        slot.client = request.info.client.get();
+        slot.client.capabilities = Some(request.capabilities());
         let number = self.hub.next_ticket();
         let ticket = Ticket([(number >> 32) as u32, number as u32]);
         slot.pending = PendingReply {
-            standing: ReplyState::Deferred(ticket),
+            state: ReplyState::Deferred(ticket),
             progress,
         };
         Ok(ticket)
@@ -136,85 +224,33 @@ impl<const CALLS: usize, const ID: usize> Ledger for Calls<'_, CALLS, ID> {
     fn resume(
         &mut self,
         ticket: Ticket,
-        head: &mut Head<'_>,
+        info: &mut RequestInfo<'_>,
         server: &Server<'_>,
     ) -> Option<(&str, &mut PendingReply)> {
-        let mut slots = self.slots.iter_mut();
-        let slot = slots.find(
-            |slot| matches!(slot.pending.standing, ReplyState::Deferred(held) if held == ticket),
-        )?;
-        head.only_id(slot.id_length);
-        head.envelope
-            .set(Member::ProgressToken, slot.id_length..slot.text.len());
-        head.client.set(slot.client);
-        head.entry.set(
-            server
-                .tools
-                .iter()
-                .position(|tool| hash(tool.name()) == slot.tool),
-        );
-        Some((&slot.text, &mut slot.pending))
-    }
-
-    fn cancel(&mut self, id: Option<Value<'_>>) {
-        for slot in &mut self.slots {
-            if id.is_none_or(|id| same_id(id, Slot::<ID>::id(&slot.text, slot.id_length))) {
-                slot.pending.standing = match slot.pending.standing {
-                    ReplyState::Deferred(ticket) | ReplyState::Cancelled(ticket) => {
-                        ReplyState::Cancelled(ticket)
-                    }
-                    ReplyState::Settled | ReplyState::Owed(_) => ReplyState::Settled,
-                };
-            }
-        }
-    }
-
-    fn has_cancelled(&self) -> bool {
-        self.used()
-            .any(|slot| matches!(slot.pending.standing, ReplyState::Cancelled(_)))
+        let mut slots = self.rows.slots().iter();
+        let place = slots.position(|slot| slot.pending.ticket() == Some(ticket))?;
+        self.mark_dirty();
+        let (slot, text) = self.rows.get_mut(place)?;
+        info.only_id(slot.id_end);
+        info.envelope
+            .set(Member::ProgressToken, slot.id_end..slot.token_end);
+        info.client.set(slot.client);
+        info.entry.set(slot.find_tool(text, server.catalog.tools));
+        Some((stored(text, slot.token_end), &mut slot.pending))
     }
 
     fn take_cancelled(&mut self) -> Option<Ticket> {
-        self.reach = self
-            .slots
-            .iter()
-            .take(self.reach)
-            .rposition(|slot| !slot.is_free())
-            .map_or(0, |last| last + 1);
-        self.slots.iter_mut().take(self.reach).find_map(|slot| {
-            let ReplyState::Cancelled(ticket) = slot.pending.standing else {
-                return None;
-            };
-            slot.pending.standing = ReplyState::Settled;
-            Some(ticket)
-        })
+        let Some(place) = self.cancelled() else {
+            if self.is_dirty && !self.has_due() {
+                (self.is_dirty, self.first_free) = (false, 0);
+            }
+            return None;
+        };
+        self.rows.slots_mut().get_mut(place)?.cancelled.take()
     }
 
     fn in_flight(&self) -> usize {
-        self.used()
-            .filter(|slot| matches!(slot.pending.standing, ReplyState::Deferred(_)))
-            .count()
-    }
-
-    fn close(&mut self) {
-        for slot in &mut self.slots {
-            if let ReplyState::Deferred(_) = slot.pending.standing {
-                slot.pending = PendingReply::owing(&CLOSING);
-            }
-        }
-    }
-
-    fn has_duty(&self) -> bool {
-        self.used().any(|slot| slot.pending.owed().is_some())
-    }
-
-    fn duty(&mut self) -> Option<Duty<'_>> {
-        self.slots.iter_mut().take(self.reach).find_map(|slot| {
-            Some((
-                Slot::<ID>::id(&slot.text, slot.id_length),
-                slot.pending.owed()?.plain(),
-                &mut slot.pending,
-            ))
-        })
+        let slots = self.rows.slots().iter();
+        slots.filter(|slot| slot.pending.ticket().is_some()).count()
     }
 }

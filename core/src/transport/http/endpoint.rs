@@ -1,6 +1,6 @@
 //! Where the server listens, and who may speak to it.
 
-use super::{after, is};
+use super::text::{after, is};
 use core::fmt;
 use subtle::ConstantTimeEq;
 

@@ -1,8 +1,8 @@
 //! Why a request is refused before its body is looked at.
 
-use super::mirror::MALFORMED;
 use super::response::BAD_REQUEST;
-use crate::rpc::refusal::{Builtin, Form};
+use crate::rpc::refusal::{ErrorTemplate, Refusal};
+use crate::wire::ErrorCode;
 
 /// What a request may send besides its body and its `Mcp-` headers.
 pub(super) const MAX_OVERHEAD: usize = 16 * 1024;
@@ -33,20 +33,26 @@ pub(super) enum Fault {
     BodyTooLong,
 }
 
-static REFUSED: Form = Form::bad_request("");
-static LINE_TOO_LONG: Form =
-    Form::bad_request("a line and the Mcp- headers are too long: the limit in bytes is ");
-static HEAD_TOO_LONG: Form = Form::bad_request("the headers are too long: the limit in bytes is ");
-static BODY_TOO_LONG: Form =
-    Form::bad_request("the body and the Mcp- headers are too long: the limit in bytes is ");
-static ELSEWHERE: Form = Form::bad_request("no such path: POST to ");
+pub(crate) static MALFORMED: ErrorTemplate = ErrorTemplate::new(
+    ErrorCode::HEADER_MISMATCH,
+    "a header is repeated or not ASCII: Mcp-",
+);
+static REFUSED: ErrorTemplate = ErrorTemplate::bad_request("");
+static LINE_TOO_LONG: ErrorTemplate =
+    ErrorTemplate::bad_request("a line and the Mcp- headers are too long: the limit in bytes is ");
+static HEAD_TOO_LONG: ErrorTemplate =
+    ErrorTemplate::bad_request("the headers are too long: the limit in bytes is ");
+static BODY_TOO_LONG: ErrorTemplate = ErrorTemplate::bad_request(
+    "the body and the Mcp- headers are too long: the limit in bytes is ",
+);
+static ELSEWHERE: ErrorTemplate = ErrorTemplate::bad_request("no such path: POST to ");
 
 const FORBIDDEN: &str = "403 Forbidden";
 const HEAD_TOO_LARGE: &str = "431 Request Header Fields Too Large";
 
 impl Fault {
     /// The status with any header that it calls for, and the error in the body.
-    pub(super) fn refusal(self, limit: usize, path: &str) -> (&'static str, Builtin<'_>) {
+    pub(super) fn refusal(self, limit: usize, path: &str) -> (&'static str, Refusal<'_>) {
         let (status, cause) = match self {
             Self::McpHeader => return (BAD_REQUEST, MALFORMED.about("*")),
             Self::LineTooLong => return (HEAD_TOO_LARGE, LINE_TOO_LONG.at(limit)),

@@ -1,8 +1,9 @@
 //! What is kept of a request's head. It is read a line at a time, so that it need not fit in memory.
 
+use super::endpoint::Endpoint;
 use super::fault::Fault;
-use super::{Endpoint, after, is, split};
-use crate::server::methods::MODERN;
+use super::text::{after, is, split};
+use crate::wire::Revision;
 use httparse::{EMPTY_HEADER, Status};
 
 const JSON: &str = "application/json";
@@ -99,7 +100,7 @@ impl<'b> Head<'b> {
         } else if is(name, "Expect") {
             self.expects_continue = is(value, "100-continue") && !self.terms.is_1_0;
         } else if is(name, "MCP-Protocol-Version") {
-            self.terms.is_modern = value == MODERN.as_bytes();
+            self.terms.is_modern = value == Revision::V2026_07_28.as_str().as_bytes();
         }
         Ok(is_mcp)
     }

@@ -5,9 +5,10 @@
 
 use super::head::Terms;
 use crate::json::{Encode, Encoder, Writer};
-use crate::server::frame::Purpose;
+use crate::rpc::frame::Purpose;
 use crate::transport::{Framing, Piece};
 use crate::wire::ErrorCode;
+use core::ops::Range;
 
 const OK: &str = "200 OK";
 pub(super) const BAD_REQUEST: &str = "400 Bad Request";
@@ -67,7 +68,7 @@ impl Responder {
         self.signal_due = true;
     }
 
-    pub(super) fn keep_alive(&mut self) -> bool {
+    pub(crate) fn keep_alive(&mut self) -> bool {
         self.signal_due = self.is_open();
         self.signal_due
     }
@@ -141,10 +142,10 @@ impl Framing for Responder {
             Stage::Idle | Stage::Torn => {}
             _ if purpose == Purpose::Flush && !signals => {}
             _ => {
-                let is_aside = matches!(purpose, Purpose::Notice | Purpose::Flush);
+                let is_interim = matches!(purpose, Purpose::Unsolicited | Purpose::Flush);
                 if self.stage == Stage::Awaited {
                     plan.status = Some(self.refusal.unwrap_or(self.status(purpose)));
-                    self.stage = match (is_aside, piece.last) {
+                    self.stage = match (is_interim, piece.last) {
                         (true, _) => Stage::Events,
                         (false, true) => Stage::Whole,
                         (false, false) => Stage::Pieces,
@@ -152,7 +153,7 @@ impl Framing for Responder {
                 }
                 let is_event = self.stage == Stage::Events;
                 plan.has_frame = purpose.is_frame();
-                plan.is_last = piece.last && !is_aside;
+                plan.is_last = piece.last && !is_interim;
                 if signals {
                     plan.before = ":\n\n";
                 } else if plan.has_frame {
@@ -160,8 +161,8 @@ impl Framing for Responder {
                     if piece.first && is_event {
                         plan.before = "data: ";
                     }
-                    if piece.last {
-                        plan.after = if is_event { "}\n\n" } else { "}" };
+                    if piece.last && is_event {
+                        plan.after = "\n\n";
                     }
                 }
             }
@@ -199,11 +200,14 @@ impl Framing for Responder {
         }
     }
 
-    fn finish(&mut self, piece: Piece) {
-        self.unfinished &= !piece.last;
-        if self.plan.is_last {
-            self.stage = Stage::Idle;
+    fn encoded(&mut self, _: &mut [u8], fresh: Range<usize>, done: Option<Piece>) -> usize {
+        if let Some(piece) = done {
+            self.unfinished &= !piece.last;
+            if self.plan.is_last {
+                self.stage = Stage::Idle;
+            }
         }
+        fresh.end
     }
 
     fn reset(&mut self, _: bool) {
@@ -214,7 +218,7 @@ impl Framing for Responder {
 /// Encodes `body` only to count its bytes, since no buffer need hold all of them.
 #[inline(never)]
 fn measure(body: &dyn Encode) -> usize {
-    const STEP: usize = if usize::BITS > 32 { 2048 } else { 64 };
+    const STEP: usize = if crate::tuning::FOR_SPEED { 2048 } else { 64 };
     let (mut encoder, mut discarded) = (Encoder::new(body), [0; STEP]);
     let mut length = 0;
     while let Ok(Some(chunk)) = encoder.next_chunk(&mut discarded) {

@@ -2,29 +2,30 @@
 
 use super::Question;
 use crate::json::{Kind, Writer};
-use crate::rpc::refusal::{Builtin, Form};
+use crate::rpc::frame::Purpose;
+use crate::rpc::refusal::WRONG_TYPE;
+use crate::rpc::refusal::{ErrorTemplate, Refusal};
 use crate::server::client::{
     CapabilitySet, FORM, ROOTS, SAMPLING, SAMPLING_CONTEXT, SAMPLING_TOOLS, URL,
 };
-use crate::server::frame::{Members, Purpose, members};
+use crate::server::context::Scratch;
+use crate::server::frame::{Members, end_meta};
 use crate::server::kind::{Call, Prompt, Read};
-use crate::server::methods::WRONG_TYPE;
 use crate::server::reply::Answer;
 use crate::server::request::Request;
-use crate::server::turn::Scratch;
 use crate::wire::ErrorCode;
 use crate::wire::envelope::Member;
 
-static EMPTY: Form =
-    Form::internal("the server asked for input, but gave no question and no state");
-static SAME_KEY: Form = Form::internal("two questions have the key: ");
-static RESUMED: Form = Form::internal("a deferred call cannot ask for input");
+static EMPTY: ErrorTemplate =
+    ErrorTemplate::internal("the server asked for input, but gave no question and no state");
+static SAME_KEY: ErrorTemplate = ErrorTemplate::internal("two questions have the key: ");
+static RESUMED: ErrorTemplate = ErrorTemplate::internal("a deferred call cannot ask for input");
 #[cfg(feature = "legacy")]
-static NO_PARKING: Form = Form::internal(
+static NO_PARKING: ErrorTemplate = ErrorTemplate::internal(
     "this request needs the client's input, which this server can ask for here only with MCP 2026-07-28",
 );
-static INCAPABLE: Form = Form::new(
-    Purpose::Error(ErrorCode::MISSING_CLIENT_CAPABILITY),
+static INCAPABLE: ErrorTemplate = ErrorTemplate::custom(
+    ErrorCode::MISSING_CLIENT_CAPABILITY,
     "this request needs capabilities that the client did not declare:",
     write_incapable,
 );
@@ -85,7 +86,7 @@ impl<'a> Ask<'a> {
         w.raw("\"");
     }
 
-    fn check<'s>(&self, request: &Request<'s>) -> Result<(), Builtin<'s>>
+    fn check<'s>(&self, request: &Request<'s>) -> Result<(), Refusal<'s>>
     where
         'a: 's,
     {
@@ -93,7 +94,7 @@ impl<'a> Ask<'a> {
         if let Some(Err(rejection)) = self.seal {
             return Err(rejection.error());
         }
-        if !request.head.envelope.has(Member::Method) {
+        if !request.info.envelope.has(Member::Method) {
             return Err(RESUMED.plain());
         }
         let responses = request.param("inputResponses");
@@ -115,10 +116,10 @@ impl<'a> Ask<'a> {
             return Err(EMPTY.plain());
         }
         #[cfg(feature = "legacy")]
-        if request.is_legacy() && request.head.is_stateless.get() {
+        if request.is_legacy() && request.info.is_stateless.get() {
             return Err(NO_PARKING.plain());
         }
-        match needs & !request.abilities() {
+        match needs & !request.capabilities() {
             0 => Ok(()),
             missing => Err(INCAPABLE.at(missing.into())),
         }
@@ -128,60 +129,75 @@ impl<'a> Ask<'a> {
         self,
         request: &Request<'s>,
         scratch: Scratch<'s>,
-    ) -> Result<impl Members + use<'a, 's>, Builtin<'s>>
+    ) -> Result<impl Members + use<'a, 's>, Refusal<'s>>
     where
         'a: 's,
     {
         self.check(request)?;
         #[cfg(feature = "legacy")]
         let first = match request.is_legacy() {
-            true => Some(
-                scratch
-                    .parking
-                    .ok_or(NO_PARKING.plain())?
-                    .park(request, &self)?,
-            ),
+            true => {
+                let parking = scratch.parking.ok_or(NO_PARKING.plain())?;
+                let keys = self.questions().iter().map(|question| question.key);
+                Some(parking.park(request, scratch.progress, keys, |w| self.write_state(w))?)
+            }
             false => None,
         };
         #[cfg(not(feature = "legacy"))]
         let (first, _) = (None, scratch);
-        let purpose = match first {
-            None => Purpose::RestOfResult,
-            Some(_) if self.questions().is_empty() => Purpose::Flush,
-            Some(_) => Purpose::Notice,
-        };
-        Ok(members(purpose, move |request, w| match first {
-            Some(first) => self.write_requests(request, first, w),
-            None => self.write_result(request, w),
-        }))
+        Ok(Round {
+            ask: self,
+            first,
+            place: 0,
+        })
+    }
+}
+
+/// An [`Ask`] as frames: one result for a modern client, or a request for each question.
+struct Round<'a> {
+    ask: Ask<'a>,
+    /// The id of the first request, for a legacy client.
+    first: Option<usize>,
+    /// The question that is being sent.
+    place: usize,
+}
+
+impl Members for Round<'_> {
+    fn purpose(&self) -> Purpose {
+        match self.first {
+            None => Purpose::ExtendedResult,
+            Some(_) if self.ask.questions().is_empty() => Purpose::Flush,
+            Some(_) => Purpose::Unsolicited,
+        }
     }
 
-    fn write_result(&self, request: &Request<'_>, w: &mut Writer<'_>) {
-        w.raw(r#"},"resultType":"input_required","inputRequests":{"#);
-        w.each(self.questions(), |w, question| {
+    fn write(&self, request: &Request<'_>, w: &mut Writer<'_>) {
+        let questions = self.ask.questions();
+        if let (Some(first), Some(question)) = (self.first, questions.get(self.place)) {
+            let id = first + self.place;
+            w.raw(r#""id":"#);
+            w.unsigned(id as u64);
+            w.raw(",");
+            return question.write(request, Some(id), w);
+        }
+        end_meta("input_required", w);
+        w.raw(r#","inputRequests":{"#);
+        w.each(questions, |w, question| {
             w.string(question.key);
             w.raw(":{");
             question.write(request, None, w);
             w.raw("}");
         });
         w.raw("}");
-        self.write_state(w);
+        self.ask.write_state(w);
     }
 
-    /// Only an engine on lines has parking, so several requests can go out as one piece.
-    fn write_requests(&self, request: &Request<'_>, first: usize, w: &mut Writer<'_>) {
-        w.walk(&mut |w, index| {
-            let question = self.questions().get(index)?;
-            if index > 0 {
-                w.undivided("}\n");
-                w.raw(r#"{"jsonrpc":"2.0","#);
-            }
-            w.raw(r#""id":"#);
-            w.unsigned((first + index) as u64);
-            w.raw(",");
-            question.write(request, Some(first + index), w);
-            Some(index + 1)
-        });
+    fn has_next(&self) -> bool {
+        self.first.is_some() && self.place + 1 < self.ask.questions().len()
+    }
+
+    fn advance(&mut self) {
+        self.place += 1;
     }
 }
 
@@ -197,13 +213,13 @@ impl<'a> From<Question<'a>> for Ask<'a> {
 macro_rules! asks {
     ($($kind:ty)*) => {$(
         impl Answer<$kind> for Ask<'_> {
-            fn prepare<'s>(&'s self, request: &Request<'s>, scratch: Scratch<'s>) -> Result<impl Members, Builtin<'s>> {
+            fn prepare<'s>(&'s self, request: &Request<'s>, scratch: Scratch<'s>) -> Result<impl Members, Refusal<'s>> {
                 self.into_members(request, scratch)
             }
         }
 
         impl Answer<$kind> for Question<'_> {
-            fn prepare<'s>(&'s self, request: &Request<'s>, scratch: Scratch<'s>) -> Result<impl Members, Builtin<'s>> {
+            fn prepare<'s>(&'s self, request: &Request<'s>, scratch: Scratch<'s>) -> Result<impl Members, Refusal<'s>> {
                 Ask::from(*self).into_members(request, scratch)
             }
         }
@@ -224,14 +240,14 @@ const CAPABILITIES: &[(&str, CapabilitySet, Parts)] = &[
     ),
 ];
 
-fn write_incapable(builtin: &Builtin<'_>, _: &Request<'_>, w: &mut Writer<'_>) {
-    let is_missing = |abilities: CapabilitySet| builtin.number() & usize::from(abilities) != 0;
+fn write_incapable(refusal: &Refusal<'_>, w: &mut Writer<'_>) {
+    let is_missing = |abilities: CapabilitySet| refusal.number() & usize::from(abilities) != 0;
     let missing = || CAPABILITIES.iter().filter(|(_, any, _)| is_missing(*any));
     let open_member = |w: &mut Writer<'_>, place: usize, name: &str| {
         w.optional(if place == 0 { "" } else { "," }, name);
         w.raw(":{");
     };
-    w.raw(builtin.text());
+    w.raw(refusal.text());
     for (name, ..) in missing() {
         w.raw(" ");
         w.raw(name);

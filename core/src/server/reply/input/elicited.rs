@@ -2,13 +2,14 @@
 
 use super::{Ask, Question};
 use crate::json::Value;
-use crate::rpc::refusal::{Builtin, Form};
+use crate::rpc::refusal::{ErrorTemplate, Refusal};
 use crate::schema::{Describe, Property, Schema};
 use crate::server::request::Request;
 use serde::Deserialize;
 
-pub(crate) static INVALID: Form = Form::bad_params("the client gave no valid response to: ");
-static UNFIT: Form = Form::bad_params("the response does not fit the form: ");
+pub(crate) static INVALID: ErrorTemplate =
+    ErrorTemplate::bad_params("the client gave no valid response to: ");
+static UNFIT: ErrorTemplate = ErrorTemplate::bad_params("the response does not fit the form: ");
 
 const CONFIRM: &str = "confirm";
 static CONFIRMATION: Schema<'static> =
@@ -36,7 +37,7 @@ impl<T> Elicited<T> {
     }
 }
 
-pub(super) fn action<'a>(key: &'a str, response: Value<'_>) -> Result<Elicited<()>, Builtin<'a>> {
+pub(super) fn action<'a>(key: &'a str, response: Value<'_>) -> Result<Elicited<()>, Refusal<'a>> {
     match response.get("action").and_then(Value::as_str) {
         Some("accept") => Ok(Elicited::Accepted(())),
         Some("decline") => Ok(Elicited::Declined),
@@ -49,7 +50,7 @@ pub(super) fn form<'a>(
     key: &'a str,
     response: Value<'a>,
     schema: &'a Schema<'a>,
-) -> Result<Elicited<Value<'a>>, Builtin<'a>> {
+) -> Result<Elicited<Value<'a>>, Refusal<'a>> {
     action(key, response)?.try_map(|()| {
         let content = response
             .get("content")

@@ -4,15 +4,16 @@
 
 use super::elicited;
 use crate::json::{Encode, Value, Writer};
-use crate::rpc::refusal::{Builtin, Form};
+use crate::rpc::refusal::{ErrorTemplate, Refusal};
 use crate::schema::{Describe, Schema};
 use crate::server::client::{CapabilitySet, FORM, URL};
 use crate::server::request::Request;
 use crate::wire::Revision;
 
-static NOT_A_FORM: Form =
-    Form::internal("a form holds only strings, numbers, booleans and choices, unlike: ");
-static FORM_TOO_NEW: Form = Form::internal("MCP 2025-06-18 has no multiple choice for the form: ");
+static NOT_A_FORM: ErrorTemplate =
+    ErrorTemplate::internal("a form holds only strings, numbers, booleans and choices, unlike: ");
+static FORM_TOO_NEW: ErrorTemplate =
+    ErrorTemplate::internal("MCP 2025-06-18 has no multiple choice for the form: ");
 
 /// Something to ask the client. Send it as the answer, alone or with others in an [`Ask`](crate::Ask).
 ///
@@ -42,7 +43,7 @@ pub(crate) struct QuestionKind {
     pub(crate) write: fn(&Question<'_>, &Request<'_>, Option<usize>, &mut Writer<'_>),
     /// Checks the question, and the response to it if there is one.
     pub(crate) check:
-        for<'a> fn(&Question<'a>, &Request<'a>, Option<Value<'a>>) -> Result<(), Builtin<'a>>,
+        for<'a> fn(&Question<'a>, &Request<'a>, Option<Value<'a>>) -> Result<(), Refusal<'a>>,
 }
 
 static FORM_QUESTION: QuestionKind = QuestionKind {

@@ -6,7 +6,7 @@
 
 use super::{Ask, Question};
 use crate::json::{Encoder, Kind, Value};
-use crate::rpc::refusal::{Builtin, Form};
+use crate::rpc::refusal::{ErrorTemplate, Refusal};
 use crate::server::request::Request;
 use crate::wire::envelope::Member;
 use base64ct::{Base64, Encoding};
@@ -32,8 +32,8 @@ pub(super) enum Rejection {
 }
 
 impl Rejection {
-    pub(super) fn error(self) -> Builtin<'static> {
-        static REJECTED: Form = Form::bad_params("requestState is refused: ");
+    pub(super) fn error(self) -> Refusal<'static> {
+        static REJECTED: ErrorTemplate = ErrorTemplate::bad_params("requestState is refused: ");
         REJECTED.about(match self {
             Self::Foreign => "it was changed, or belongs to another request, caller or key",
             Self::Expired => "it has expired; send the request again without it",

@@ -1,11 +1,11 @@
 //! Finds the requests in a connection's bytes.
 
+use super::endpoint::Endpoint;
 use super::fault::{Fault, MAX_OVERHEAD};
 use super::head::Head;
 use super::response::Responder;
-use super::{Endpoint, gate};
 use crate::json::search;
-use crate::transport::{Gate, Incoming, Receiver, Transport};
+use crate::transport::{Incoming, IncomingKind, Receiver, Transport};
 use core::ops::Range;
 
 /// A refused body up to this long is read and dropped, so that the client gets to read the refusal
@@ -62,7 +62,7 @@ enum Due {
 }
 
 impl<'b> Http<'b> {
-    pub(super) fn new(buffer: &'b mut [u8], endpoint: &'b Endpoint<'b>) -> Self {
+    pub(crate) fn new(buffer: &'b mut [u8], endpoint: &'b Endpoint<'b>) -> Self {
         Self {
             buffer,
             endpoint,
@@ -285,8 +285,8 @@ impl<'b> Transport<'b> for Http<'b> {}
 impl<'b> Receiver<'b> for Http<'b> {
     type Framing = Responder;
 
-    const ENDS_BY_RESET: bool = true;
-    const HAS_GATE: bool = true;
+    const IS_CONNECTION: bool = true;
+    const HAS_HEADERS: bool = true;
 
     fn space(&mut self) -> &mut [u8] {
         if self.request.part == Part::Nothing {
@@ -313,8 +313,8 @@ impl<'b> Receiver<'b> for Http<'b> {
         self.close();
     }
 
-    fn end(&mut self) {
-        self.ended = true;
+    fn set_ended(&mut self, ended: bool) {
+        self.ended |= ended;
         self.advance();
     }
 
@@ -326,21 +326,18 @@ impl<'b> Receiver<'b> for Http<'b> {
         }
     }
 
-    fn is_over(&self, _: &Responder) -> bool {
+    fn has_ended(&self) -> bool {
         self.ended
     }
 
     fn take(&mut self, responder: &mut Responder) -> Incoming<'_> {
         if responder.is_open() {
             if !self.ended && !responder.is_torn() {
-                return Incoming::nothing();
+                return Incoming::default();
             }
             *responder = Responder::default();
             self.close();
-            return Incoming {
-                hangup: true,
-                ..Incoming::nothing()
-            };
+            return Incoming::new(IncomingKind::Hangup, &mut []);
         }
         let terms = self.request.head.terms;
         match self.due.take() {
@@ -351,18 +348,18 @@ impl<'b> Receiver<'b> for Http<'b> {
                 let parts = self.buffer.split_at_mut_checked(frame.start);
                 let (before, rest) = parts.unwrap_or_default();
                 Incoming {
-                    gate: Some(Gate {
-                        headers: before.get(..self.request.body.start).unwrap_or_default(),
-                        check: gate::admit,
-                    }),
-                    ..Incoming::frame(rest.get_mut(..frame.len()).unwrap_or_default())
+                    headers: before.get(..self.request.body.start).unwrap_or_default(),
+                    ..Incoming::new(
+                        IncomingKind::Message,
+                        rest.get_mut(..frame.len()).unwrap_or_default(),
+                    )
                 }
             }
             Some(Due::Refusal(fault)) => {
                 self.paused = true;
                 let (status, refusal) = fault.refusal(self.buffer.len(), self.endpoint.path);
                 responder.open(terms, Some(status));
-                Incoming::refused(refusal)
+                Incoming::new(IncomingKind::Refused(refusal), &mut [])
             }
             // A request that this finds waits a turn, as the engine has already asked who sent it.
             due => {
@@ -371,13 +368,14 @@ impl<'b> Receiver<'b> for Http<'b> {
                 }
                 self.paused = false;
                 self.advance();
-                Incoming::nothing()
+                Incoming::default()
             }
         }
     }
 
-    fn taken(&self) -> &[u8] {
-        self.buffer.get(self.frame()).unwrap_or_default()
+    fn taken(&mut self) -> &mut [u8] {
+        let frame = self.frame();
+        self.buffer.get_mut(frame).unwrap_or_default()
     }
 
     fn reset(&mut self) {

@@ -1,24 +1,16 @@
 //! Lists, whole or in pages. A cursor is the place of a page's first entry.
 
+use super::request::Request;
+use crate::catalog::PagingHooks;
 use crate::json::Writer;
-use crate::rpc::refusal::{Builtin, Form};
-use crate::server::request::Request;
+use crate::rpc::refusal::{ErrorTemplate, Refusal};
 use crate::wire::Revision;
 use crate::wire::envelope::Member;
 
-static BAD_CURSOR: Form = Form::bad_params("unknown cursor");
+static BAD_CURSOR: ErrorTemplate = ErrorTemplate::bad_params("unknown cursor");
 
-/// The code for cursors. Only a server that pages links it.
-#[derive(Debug)]
-pub(super) struct Pager {
-    /// The place of the first entry that a cursor other than `""` stands for.
-    start: fn(&Request<'_>) -> Option<usize>,
-    /// Writes the cursor that stands for a place.
-    write_cursor: fn(usize, &mut Writer<'_>),
-}
-
-pub(super) static PAGED: Pager = Pager {
-    start: |request| request.string(Member::Cursor).parse().ok(),
+pub(super) static HOOKS: PagingHooks = PagingHooks {
+    parse_cursor: |cursor| cursor.parse().ok(),
     write_cursor: |place, w| {
         w.raw(r#","nextCursor":""#);
         w.unsigned(place as u64);
@@ -27,7 +19,7 @@ pub(super) static PAGED: Pager = Pager {
 };
 
 /// Refuses a cursor that stands for no place in a list of that `length`.
-pub(crate) fn check(request: &Request<'_>, length: usize) -> Result<(), Builtin<'static>> {
+pub(crate) fn check(request: &Request<'_>, length: usize) -> Result<(), Refusal<'static>> {
     match start(request) {
         Some(start) if start <= length => Ok(()),
         _ => check_first(request),
@@ -35,7 +27,7 @@ pub(crate) fn check(request: &Request<'_>, length: usize) -> Result<(), Builtin<
 }
 
 /// Refuses a cursor for any page but the first.
-pub(super) fn check_first(request: &Request<'_>) -> Result<(), Builtin<'static>> {
+pub(super) fn check_first(request: &Request<'_>) -> Result<(), Refusal<'static>> {
     if request.initial(Member::Cursor) == b'n'
         || request.text(Member::Cursor).is_some_and(str::is_empty)
     {
@@ -45,7 +37,7 @@ pub(super) fn check_first(request: &Request<'_>) -> Result<(), Builtin<'static>>
 }
 
 fn start(request: &Request<'_>) -> Option<usize> {
-    (request.server.pager?.start)(request)
+    (request.catalog.paging.get()?.parse_cursor)(request.string(Member::Cursor))
 }
 
 /// Writes the members of a list's result. `opening` is such as `"tools":[`.
@@ -56,13 +48,13 @@ pub(crate) fn write<T>(
     entries: &[T],
     write_entry: impl Fn(&T, &mut Writer<'_>, Revision),
 ) {
-    let server = request.server;
+    let catalog = request.catalog;
     let start = start(request).unwrap_or(0);
     w.raw(opening);
     w.walk(&mut |w, index| {
         let entry = entries
             .get(start + index)
-            .filter(|_| index < server.page_size)?;
+            .filter(|_| index < catalog.page_size)?;
         if index > 0 {
             w.raw(",");
         }
@@ -70,10 +62,10 @@ pub(crate) fn write<T>(
         Some(index + 1)
     });
     w.raw("]");
-    if let Some(pager) = server.pager
-        && entries.len() - start > server.page_size
+    if let Some(paging) = catalog.paging.get()
+        && entries.len() - start > catalog.page_size
     {
-        (pager.write_cursor)(start + server.page_size, w);
+        (paging.write_cursor)(start + catalog.page_size, w);
     }
-    server.cache.write(request, w);
+    catalog.cache.write(w, request.revision());
 }

@@ -1,17 +1,16 @@
 //! One frame on each line, as on stdio and serial links.
 
-mod skim;
-
+use super::{Framing, Incoming, IncomingKind, Piece, Receiver, Transport};
 use crate::json::{Encode, Writer, search};
-use crate::rpc::refusal::{FLUSH, Form};
-use crate::transport::{Framing, Incoming, Piece, Receiver, Transport};
+use crate::rpc::refusal::ErrorTemplate;
+use crate::rpc::skim::Skimmer;
 use crate::tuning;
 use crate::wire::ErrorCode;
 use core::ops::Range;
-use skim::Skimmer;
 
-pub(crate) static TOO_LONG: Form = Form::bad_request("frame too long: the limit in bytes is ");
-static DAMAGED: Form = Form::error(
+pub(crate) static TOO_LONG: ErrorTemplate =
+    ErrorTemplate::bad_request("frame too long: the limit in bytes is ");
+static DAMAGED: ErrorTemplate = ErrorTemplate::new(
     ErrorCode::PARSE_ERROR,
     "line discarded: the link lost bytes",
 );
@@ -134,8 +133,8 @@ impl<'b> Receiver<'b> for Lines<'b> {
         self.mode = Mode::Damaged;
     }
 
-    fn end(&mut self) {
-        self.ended = true;
+    fn set_ended(&mut self, ended: bool) {
+        self.ended = ended;
     }
 
     #[inline(always)]
@@ -143,34 +142,35 @@ impl<'b> Receiver<'b> for Lines<'b> {
         self.has_line || self.ended && (self.start < self.end || self.mode != Mode::Collecting)
     }
 
-    fn is_over(&self, _: &LineEnds) -> bool {
+    fn has_ended(&self) -> bool {
         self.ended
     }
 
     fn take(&mut self, _: &mut LineEnds) -> Incoming<'_> {
         self.trim();
-        let refusal;
-        (self.taken, refusal) = match core::mem::take(&mut self.mode) {
-            Mode::Collecting if self.start < self.line_end => (self.start..self.line_end, None),
-            Mode::Collecting => (0..0, Some(FLUSH.plain())),
-            Mode::Skimming => (0..self.skimmer.kept(), Some(TOO_LONG.at(self.buffer.len()))),
+        let kind;
+        (self.taken, kind) = match core::mem::take(&mut self.mode) {
+            Mode::Collecting if self.start < self.line_end => {
+                (self.start..self.line_end, IncomingKind::Message)
+            }
+            Mode::Collecting => (0..0, IncomingKind::Nothing),
+            Mode::Skimming => (
+                0..self.skimmer.kept(),
+                IncomingKind::Refused(TOO_LONG.at(self.buffer.len())),
+            ),
             // Its id may have lost a digit too, and would then name another request.
-            Mode::Damaged => (0..0, Some(DAMAGED.plain())),
+            Mode::Damaged => (0..0, IncomingKind::Refused(DAMAGED.plain())),
         };
         self.start = self.end.min(self.line_end + 1);
         self.search(self.start);
-        let Some(bytes) = self.buffer.get_mut(self.taken.clone()) else {
-            return Incoming::nothing();
-        };
         Incoming {
-            refusal,
             more: self.has_line,
-            ..Incoming::frame(bytes)
+            ..Incoming::new(kind, self.taken())
         }
     }
 
-    fn taken(&self) -> &[u8] {
-        search::within(self.buffer, self.taken.clone())
+    fn taken(&mut self) -> &mut [u8] {
+        self.buffer.get_mut(self.taken.clone()).unwrap_or_default()
     }
 
     fn reset(&mut self) {
@@ -201,13 +201,16 @@ impl Framing for LineEnds {
         if piece.purpose.is_frame() {
             body.encode(w);
             if piece.last {
-                w.undivided("}\n");
+                w.byte(b'\n');
             }
         }
     }
 
-    fn finish(&mut self, piece: Piece) {
-        self.open = !piece.last;
+    fn encoded(&mut self, _: &mut [u8], fresh: Range<usize>, done: Option<Piece>) -> usize {
+        if let Some(piece) = done {
+            self.open = !piece.last;
+        }
+        fresh.end
     }
 
     fn reset(&mut self, cut: bool) {

@@ -1,31 +1,31 @@
 //! Checks the headers that repeat parts of a request's body (SEP-2243).
 
-use super::{after, is, split};
-use crate::Server;
+use super::definition::Server;
+use super::refusals::{MODERN, UNSUPPORTED_VERSION, VERSION_KEY};
+use crate::catalog::Catalog;
 use crate::json::{Encode, Kind, Number, Value, Writer, search};
-use crate::rpc::refusal::{Builtin, Form};
-use crate::server::frame::{Members, Purpose};
-use crate::server::methods::{MODERN, UNSUPPORTED_VERSION, WRONG_TYPE};
-use crate::transport::Admission;
+use crate::rpc::frame::{self, Purpose};
+use crate::rpc::refusal::{ErrorTemplate, Refusal, WRONG_TYPE};
+use crate::server::request::Request;
+use crate::transport::http::fault::MALFORMED;
+use crate::transport::http::text::{after, is, split};
+use crate::wire::envelope::Member;
 use crate::wire::{ErrorCode, Revision};
 use base64ct::{Base64, Encoding};
 use core::fmt;
 
-const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
 const VERSION: &str = "Protocol-Version";
 
-const fn mismatch(text: &'static str) -> Form {
-    Form::error(ErrorCode::HEADER_MISMATCH, text)
+const fn mismatch(text: &'static str) -> ErrorTemplate {
+    ErrorTemplate::new(ErrorCode::HEADER_MISMATCH, text)
 }
-
-pub(super) static MALFORMED: Form = mismatch("a header is repeated or not ASCII: Mcp-");
 
 /// A family of headers: how their names begin, and what is said of one that is wrong.
 struct Family {
     prefix: &'static str,
-    missing: Form,
-    malformed: &'static Form,
-    different: Form,
+    missing: ErrorTemplate,
+    malformed: &'static ErrorTemplate,
+    different: ErrorTemplate,
 }
 
 static STANDARD: Family = Family {
@@ -45,23 +45,49 @@ static PARAMS: Family = Family {
 type Headers<'f, 'a> = dyn Fn(&mut dyn FnMut(&[u8], &'a [u8])) + 'f;
 
 /// The parts of a body that headers repeat. An absent one is `null`.
-pub(super) struct Mirrored<'a> {
-    pub(super) version: Option<Value<'a>>,
-    pub(super) method: Value<'a>,
-    pub(super) name: Value<'a>,
-    pub(super) uri: Value<'a>,
-    pub(super) arguments: Value<'a>,
+struct Mirrored<'a> {
+    version: Option<Value<'a>>,
+    method: Value<'a>,
+    name: Value<'a>,
+    uri: Value<'a>,
+    arguments: Value<'a>,
 }
 
-pub(super) fn check<'a>(
+/// Checks `request` against the header `lines` that the transport kept, and returns its revision
+/// if that is a legacy one.
+pub(crate) fn check_lines<'a>(
+    lines: &'a [u8],
+    request: &Request<'a>,
+) -> Result<Option<Revision>, Refusal<'a>> {
+    let has_version = request.info.envelope.has(Member::Version);
+    let body = Mirrored {
+        version: has_version.then(|| request.member(Member::Version)),
+        method: request.member(Member::Method),
+        name: request.member(Member::Name),
+        uri: request.member(Member::Uri),
+        arguments: request.member(Member::Arguments),
+    };
+    let headers = |visit: &mut dyn FnMut(&[u8], &'a [u8])| {
+        let mut rest = lines;
+        while !rest.is_empty() {
+            let line;
+            (line, rest) = split(rest, b'\n');
+            let (name, value) = split(line, b':');
+            visit(name, value);
+        }
+    };
+    check(&headers, &body, request.catalog)
+}
+
+fn check<'a>(
     headers: &Headers<'_, 'a>,
     body: &Mirrored<'a>,
-    server: &Server<'a>,
-) -> Admission<'a> {
+    catalog: &Catalog<'a>,
+) -> Result<Option<Revision>, Refusal<'a>> {
     let method = body.method.as_str().unwrap_or_default();
     let named = STANDARD
         .find(headers, VERSION)
-        .map_err(|form| form.about(VERSION))?;
+        .map_err(|template| template.about(VERSION))?;
     let legacy = match (named, body.version) {
         (Some(named), Some(version)) if version.as_str() != Some(named) => {
             return Err(STANDARD.different.about(VERSION));
@@ -88,22 +114,23 @@ pub(super) fn check<'a>(
             _ => Ok(()),
         }
     };
-    compare(&STANDARD, "Method", body.method, false).map_err(|form| form.about("Method"))?;
+    compare(&STANDARD, "Method", body.method, false)
+        .map_err(|template| template.about("Method"))?;
     let subject = match method {
         "tools/call" | "prompts/get" => body.name,
         "resources/read" => body.uri,
         _ => return Ok(legacy),
     };
-    compare(&STANDARD, "Name", subject, true).map_err(|form| form.about("Name"))?;
+    compare(&STANDARD, "Name", subject, true).map_err(|template| template.about("Name"))?;
     let mut outcome = Ok(legacy);
-    let mut tools = server.tools.iter();
+    let mut tools = catalog.tools.iter();
     if method == "tools/call"
         && let Some(tool) = tools.find(|tool| subject.as_str() == Some(tool.name()))
     {
         tool.input
             .visit_headers(body.arguments, &mut |name, spelling, argument| {
-                if let (Ok(_), Err(form)) = (outcome, compare(&PARAMS, name, argument, true)) {
-                    outcome = Err(form.about(spelling));
+                if let (Ok(_), Err(template)) = (outcome, compare(&PARAMS, name, argument, true)) {
+                    outcome = Err(template.about(spelling));
                 }
             });
     }
@@ -115,7 +142,7 @@ impl Family {
         &self,
         headers: &Headers<'_, 'a>,
         wanted: &str,
-    ) -> Result<Option<&'a str>, &'static Form> {
+    ) -> Result<Option<&'a str>, &'static ErrorTemplate> {
         let mut found = Ok(None);
         headers(&mut |name, value| {
             if after(name, self.prefix).is_some_and(|name| is(name, wanted)) {
@@ -219,7 +246,7 @@ pub fn check_headers<'a>(
             visit(name, value);
         }
     };
-    match check(&headers, &body, server) {
+    match check(&headers, &body, &server.catalog) {
         Ok(_) => Ok(()),
         Err(error) => Err(Mismatch { id, error }),
     }
@@ -230,7 +257,7 @@ pub fn check_headers<'a>(
 #[derive(Clone, Copy)]
 pub struct Mismatch<'a> {
     id: Value<'a>,
-    error: Builtin<'a>,
+    error: Refusal<'a>,
 }
 
 impl Mismatch<'_> {
@@ -246,26 +273,16 @@ impl Mismatch<'_> {
 
 impl Encode for Mismatch<'_> {
     fn encode(&self, w: &mut Writer<'_>) {
-        w.raw(r#"{"jsonrpc":"2.0","id":"#);
-        w.value(self.id);
-        w.raw(r#","error":{"code":"#);
-        w.integer(self.code().0.into());
-        w.raw(r#","message":""#);
-        self.error.write_message(w);
-        if self.code() == ErrorCode::UNSUPPORTED_PROTOCOL_VERSION {
-            w.optional(r#","data":{"supported":["#, MODERN);
-            w.raw(r#"],"requested":"#);
-            w.string(self.error.subject());
-            w.raw("}");
-        }
-        w.raw("}}");
+        let purpose = self.error.purpose();
+        frame::open(self.id, purpose, w);
+        self.error.write(w);
+        frame::close(purpose, w);
     }
 }
 
 impl fmt::Display for Mismatch<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.error.text())?;
-        f.write_str(self.error.subject())
+        self.error.fmt(f)
     }
 }
 

@@ -1,0 +1,126 @@
+//! Parks a call as the frame that a modern client would send on its retry.
+//!
+//! Each response that is still to come is a hole in that frame: the question's place in its round,
+//! between two zero bytes.
+
+use super::records::{HEADER, Records};
+use crate::json::writer::Cursor;
+use crate::json::{Value, Writer};
+use crate::rpc::refusal::{ErrorTemplate, Refusal};
+use crate::server::request::Request;
+use crate::server::tables::hub::hash;
+use crate::wire::envelope::Member;
+
+static FULL: ErrorTemplate = ErrorTemplate::internal(
+    "no room to park this call while the client is asked: the room in bytes is ",
+);
+
+/// Questions are numbered from here, far from clients' own ids: of a message that is too long, only
+/// the id tells whether it was a response.
+const FIRST_QUESTION: usize = 1_000_000_001;
+const QUESTION_NUMBERS: usize = 1_000_000_000;
+pub(super) const HOLE: u8 = 0;
+
+#[derive(Clone, Copy)]
+pub(super) struct Rounds {
+    /// How many questions have been asked, and the most in one round.
+    pub(super) asked: usize,
+    pub(super) most: usize,
+    /// The record that has all its responses. It is the last, and is not linked.
+    pub(super) ready: Option<usize>,
+    /// The record that was parked in this step.
+    pub(super) newest: Option<usize>,
+}
+
+/// The room for parking, lent for one step.
+pub(crate) struct ParkingSpace<'a> {
+    pub(super) records: Records<'a>,
+    pub(super) rounds: &'a mut Rounds,
+}
+
+/// What a parking table lends for one step.
+pub(crate) struct Lent<'a> {
+    pub(crate) space: ParkingSpace<'a>,
+    /// The frame to run again, if any, and the progress that its call has reported.
+    pub(crate) replay: &'a mut [u8],
+    pub(crate) progress: Option<u32>,
+}
+
+impl ParkingSpace<'_> {
+    /// Parks `request` until the questions with those `keys` are answered, and returns the id of
+    /// the first. `write_state` writes any `requestState`, after a comma.
+    pub(crate) fn park<'k>(
+        mut self,
+        request: &Request<'_>,
+        progress: Option<u32>,
+        keys: impl ExactSizeIterator<Item = &'k str> + Clone,
+        write_state: impl Fn(&mut Writer<'_>),
+    ) -> Result<usize, Refusal<'static>> {
+        let (first, count) = (FIRST_QUESTION + self.rounds.asked, keys.len());
+        let full = FULL.at(self.records.bytes.len());
+        let room = self.records.free().get_mut(HEADER..).ok_or(full)?;
+        let length = draft(room, &|w| {
+            write_request(request, w);
+            for (place, key) in keys.clone().enumerate() {
+                w.raw(if place == 0 { "" } else { "," });
+                w.string(key);
+                w.bytes(&[b':', HOLE]);
+                w.unsigned(place as u64);
+                w.byte(HOLE);
+            }
+            w.raw("}");
+            write_state(w);
+            w.raw("}}");
+        });
+        let length = HEADER + length.ok_or(full)?;
+        let record = self
+            .records
+            .append(length, first, id_hash(request.id()), progress);
+        if count == 0 {
+            self.rounds.ready = Some(record);
+        } else {
+            self.records.link(record);
+        }
+        self.rounds.newest = Some(record);
+        self.rounds.asked = (self.rounds.asked + count) % QUESTION_NUMBERS;
+        self.rounds.most = self.rounds.most.max(count);
+        Ok(first)
+    }
+}
+
+/// Writes a request from its id up to the inside of its `inputResponses`.
+fn write_request(request: &Request<'_>, w: &mut Writer<'_>) {
+    w.value(request.id());
+    w.raw(r#","method":"#);
+    w.value(request.member(Member::Method));
+    w.raw(r#","params":{"#);
+    for (name, value) in request.params().as_object().into_iter().flatten() {
+        if !matches!(name, "inputResponses" | "requestState") {
+            w.string(name);
+            w.raw(":");
+            w.value(value);
+            w.raw(",");
+        }
+    }
+    w.raw(r#""inputResponses":{"#);
+}
+
+/// Writes into `room`, and returns the length if it all fits.
+pub(super) fn draft(room: &mut [u8], write: &dyn Fn(&mut Writer<'_>)) -> Option<usize> {
+    let mut cursor = Cursor::default();
+    let mut writer = Writer::new(room, &mut cursor);
+    write(&mut writer);
+    let (length, finished) = writer.finish();
+    finished.then_some(length)
+}
+
+/// A hash that is the same for every spelling of an id.
+pub(super) fn id_hash(id: Value<'_>) -> usize {
+    match id.as_number().and_then(|number| number.to_i64()) {
+        // Ids often differ only in their high bits, and buckets are chosen by the low ones.
+        Some(number) => {
+            (((number ^ number >> 32) as u32).wrapping_mul(0x9e37_79b9)).reverse_bits() as usize
+        }
+        None => hash(id.as_str().unwrap_or(id.source())) as usize,
+    }
+}
