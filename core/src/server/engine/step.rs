@@ -179,7 +179,7 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
         ticket: Ticket,
     ) -> Option<ReplyContext<'a>> {
         let calls = self.tables.get_mut(Slot::Calls)?;
-        let (text, pending) = calls.resume(ticket, &mut self.info, server)?;
+        let (text, pending) = calls.resume(ticket, &mut self.info, &server.catalog)?;
         self.output.backlog.hold = false;
         Some(ReplyContext {
             request: self.info.request(text, &server.catalog),

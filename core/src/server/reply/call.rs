@@ -1,7 +1,8 @@
 //! The results of tools, other than structured ones.
 
+use super::Content;
+use super::answer::{Answer, one_or_several};
 use super::text::{PreparedText, Text};
-use super::{Answer, Content, one_or_several};
 use crate::json::Writer;
 use crate::rpc::frame::Purpose;
 use crate::rpc::refusal::{ErrorTemplate, Refusal};

@@ -1,5 +1,6 @@
 //! What a handler can send. Each is checked in full before its first byte goes out.
 
+mod answer;
 pub(crate) mod call;
 mod content;
 mod failure;
@@ -12,6 +13,7 @@ pub(crate) mod structured;
 mod suggestions;
 pub(crate) mod text;
 
+pub use answer::Answer;
 pub use content::Content;
 pub use failure::{Failure, RpcError};
 pub use progress::{Notice, Progress};
@@ -20,73 +22,3 @@ pub use read::{Contents, NotFound};
 pub use structured::Structured;
 pub use suggestions::Suggestions;
 pub use text::Text;
-
-use crate::rpc::refusal::Refusal;
-use crate::server::context::Scratch;
-use crate::server::frame::Members;
-use crate::server::request::Request;
-
-/// What a reply of the [kind](crate::kind) `K` can send. Only this crate implements it.
-///
-/// | Kind | Answers |
-/// | --- | --- |
-/// | `Call` | any [`Text`], [`Content`] or several, [`Structured`] |
-/// | `Read` | any [`Text`], bytes, [`Structured`], [`Contents`] or several, [`NotFound`] |
-/// | `Prompt` | any [`Text`], [`Message`] or several |
-/// | `Complete` | [`Suggestions`] |
-/// | `ListResources` | several [`Resource`](crate::Resource)s |
-/// | The first three | [`Question`](crate::Question), [`Ask`](crate::Ask) |
-/// | All | [`Failure`], [`RpcError`], a `Result` of two answers |
-///
-/// Several are a slice, an array, a reference to one or, with `alloc`, a `Vec`. An answer that
-/// cannot be sent, such as a NaN, reaches the client as error -32603 with the cause.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` does not answer a `{K}`",
-    note = "wrap a struct in `picomcp::Structured`, and an error in `picomcp::Failure(format_args!(\"{{error}}\"))`"
-)]
-pub trait Answer<K> {
-    #[doc(hidden)]
-    fn prepare<'s>(
-        &'s self,
-        request: &Request<'s>,
-        scratch: Scratch<'s>,
-    ) -> Result<impl Members, Refusal<'s>>;
-}
-
-impl<K, A: Answer<K>, B: Answer<K>> Answer<K> for Result<A, B> {
-    fn prepare<'s>(
-        &'s self,
-        request: &Request<'s>,
-        scratch: Scratch<'s>,
-    ) -> Result<impl Members, Refusal<'s>> {
-        match self {
-            Ok(answer) => answer.prepare(request, scratch).map(Ok),
-            Err(answer) => answer.prepare(request, scratch).map(Err),
-        }
-    }
-}
-
-/// Makes one `$item`, or a slice or an array of them, an answer by way of `$prepare` on a slice.
-macro_rules! one_or_several {
-    ($item:ty, $kind:ty, $prepare:path) => {
-        one_or_several!(@[] $item, $kind, $prepare, |this| core::slice::from_ref(this));
-        one_or_several!(@[] &[$item], $kind, $prepare, |this| this);
-        one_or_several!(@[const N: usize] [$item; N], $kind, $prepare, |this| this);
-        one_or_several!(@[const N: usize] &[$item; N], $kind, $prepare, |this| *this);
-        #[cfg(feature = "alloc")]
-        one_or_several!(@[] alloc::vec::Vec<$item>, $kind, $prepare, |this| this);
-    };
-    (@[$($generics:tt)*] $type:ty, $kind:ty, $prepare:path, |$this:ident| $slice:expr) => {
-        impl<$($generics)*> crate::Answer<$kind> for $type {
-            fn prepare<'s>(
-                &'s self,
-                request: &crate::Request<'s>,
-                _: crate::server::context::Scratch<'s>,
-            ) -> Result<impl crate::server::frame::Members, crate::rpc::refusal::Refusal<'s>> {
-                let $this = self;
-                $prepare($slice, request)
-            }
-        }
-    };
-}
-use one_or_several;

@@ -1,7 +1,8 @@
 //! The messages of prompts.
 
+use super::Content;
+use super::answer::{Answer, one_or_several};
 use super::text::{PreparedText, Text};
-use super::{Answer, Content, one_or_several};
 use crate::rpc::frame::Purpose;
 use crate::rpc::refusal::Refusal;
 use crate::server::context::Scratch;

@@ -1,8 +1,8 @@
 //! The contents of resources, and lists of them.
 
+use super::answer::{Answer, one_or_several};
 use super::structured::{Structured, serialize};
 use super::text::{PreparedText, Text};
-use super::{Answer, one_or_several};
 use crate::catalog::{Cache, Resource};
 use crate::json::{self, Writer};
 use crate::rpc::frame::Purpose;

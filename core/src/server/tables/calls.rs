@@ -3,12 +3,11 @@
 use super::hub::{AnyHub, Hub, hash};
 use super::rows::{Borrowed, Inline, Rows, store, stored};
 use super::table::{Due, Table};
-use crate::catalog::Tool;
+use crate::catalog::{Catalog, Tool};
 use crate::json::{Value, search};
 use crate::rpc::refusal::ErrorTemplate;
 use crate::rpc::same_id;
 use crate::server::client::Client;
-use crate::server::definition::Server;
 use crate::server::outcome::Outcome;
 use crate::server::pending::{CLOSING, PendingReply, ReplyState, Ticket};
 use crate::server::request::{Request, RequestInfo};
@@ -225,7 +224,7 @@ impl<R: Rows<Slot = CallSlot>> Table for Deferred<'_, R> {
         &mut self,
         ticket: Ticket,
         info: &mut RequestInfo<'_>,
-        server: &Server<'_>,
+        catalog: &Catalog<'_>,
     ) -> Option<(&str, &mut PendingReply)> {
         let mut slots = self.rows.slots().iter();
         let place = slots.position(|slot| slot.pending.ticket() == Some(ticket))?;
@@ -235,7 +234,7 @@ impl<R: Rows<Slot = CallSlot>> Table for Deferred<'_, R> {
         info.envelope
             .set(Member::ProgressToken, slot.id_end..slot.token_end);
         info.client.set(slot.client);
-        info.entry.set(slot.find_tool(text, server.catalog.tools));
+        info.entry.set(slot.find_tool(text, catalog.tools));
         Some((stored(text, slot.token_end), &mut slot.pending))
     }
 

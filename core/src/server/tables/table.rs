@@ -1,8 +1,8 @@
 //! What the engine asks of a table.
 
+use crate::catalog::Catalog;
 use crate::json::Value;
 use crate::rpc::refusal::ErrorTemplate;
-use crate::server::definition::Server;
 use crate::server::methods::{Era, Served};
 use crate::server::outcome::Outcome;
 use crate::server::pending::{PendingReply, Ticket};
@@ -72,7 +72,7 @@ pub(crate) trait Table: Send {
         &mut self,
         _ticket: Ticket,
         _info: &mut RequestInfo<'_>,
-        _server: &Server<'_>,
+        _catalog: &Catalog<'_>,
     ) -> Option<(&str, &mut PendingReply)> {
         None
     }
