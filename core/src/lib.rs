@@ -20,7 +20,8 @@
 //! | `http` | Streamable HTTP |
 //! | `embassy-usb`, `usbd-serial` | `usb`: serial ports of those USB stacks, as streams |
 //! | `sealed-state` | Signed `requestState` |
-//! | `alloc` | `String` and `Vec` as arguments and results |
+//! | `alloc` | `String`, `Vec`, maps, sets, `Box` and `Cow` as arguments and results |
+//! | `std`, `serde_json` | `HashMap`, `HashSet` and `PathBuf` too; `serde_json::Value` too |
 //! | `defmt` | `Format` on public types, and a log of refusals |
 //! | `deprecated-roots`, `-sampling`, `-logging`; `deprecated` for all | Those features, with warnings |
 
@@ -39,7 +40,7 @@
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
-#[cfg(test)]
+#[cfg(any(test, feature = "std"))]
 extern crate std;
 
 mod tuning;
@@ -52,7 +53,7 @@ pub use schema::Describe;
 // Lets this crate use its own derives.
 extern crate self as picomcp;
 
-/// Derives [`Describe`](trait@Describe) for a struct, a newtype or an enum of unit variants.
+/// Derives [`Describe`](trait@Describe) for a struct or an enum.
 ///
 #[doc = include_str!("schema/describe.md")]
 pub use picomcp_macros::Describe;
@@ -89,6 +90,7 @@ pub use driver::{Duplex, asynch, blocking};
 
 mod hook;
 mod show;
+mod sizes;
 mod texts;
 #[doc(hidden)]
 pub mod tool_set;

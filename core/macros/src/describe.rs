@@ -1,47 +1,75 @@
 //! `#[derive(Describe)]`.
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
-use syn::ext::IdentExt;
-use syn::spanned::Spanned;
-use syn::{Data, DataEnum, DeriveInput, Error, Field, Fields, Result, parse_quote};
+use quote::{ToTokens, quote};
+use syn::{Attribute, Data, DeriveInput, Error, Field, Fields, Member, Result, parse_quote};
 
-use crate::docs;
-use crate::object::{Names, Object, described};
+use crate::defaults::{self, Owner};
+use crate::object::{Object, described};
 use crate::schema_attributes::{SchemaAttributes, refuse};
 use crate::serde_attributes::{Direction, Serde};
+use crate::{docs, enums, unnamed};
 
-/// The values of the trait's constants. `None` keeps the trait's own.
-struct Constants {
+/// What goes into the implementation.
+struct Parts {
     input: TokenStream,
     output: TokenStream,
     description: Option<TokenStream>,
-    default: Option<TokenStream>,
+    /// The trait's hidden items.
+    rest: TokenStream,
 }
 
 pub fn expand(item: &DeriveInput) -> Result<TokenStream> {
     refuse(&item.attrs, "schema", "a field")?;
-    let serde = Serde::parse(&item.attrs)?;
+    let serde = Serde::parse_on(&item.attrs, matches!(item.data, Data::Enum(_)))?;
     let doc = docs::description(&item.attrs);
-    let Constants {
+    let mut generics = item.generics.clone();
+    for parameter in generics.type_params_mut() {
+        parameter
+            .bounds
+            .push(parse_quote!(::picomcp::schema::Describe));
+    }
+    let (parameters, arguments, bounds) = generics.split_for_impl();
+    let name = &item.ident;
+    let owner = Owner {
+        parameters: parameters.to_token_stream(),
+        ty: quote!(#name #arguments),
+        bounds: bounds.to_token_stream(),
+        is_generic: generics.lifetimes().count() != generics.params.len(),
+        is_packed: item.attrs.iter().any(is_packed),
+    };
+    let mut items = TokenStream::new();
+    let Parts {
         input,
         output,
         description,
-        default,
+        rest,
     } = match &item.data {
-        Data::Enum(data) => choice(item, data, &serde, doc)?,
-        Data::Struct(data) => match (&data.fields, Vec::from_iter(&data.fields).as_slice()) {
-            (Fields::Unnamed(_), [inner]) => wrapper(inner, doc)?,
-            (_, [inner]) if serde.transparent => wrapper(inner, doc)?,
-            (Fields::Named(_), _) if !serde.transparent => {
-                object(&Object::parse(&data.fields, serde)?, doc)?
+        Data::Enum(data) => {
+            let mut schema =
+                |direction| enums::schema(item, data, &serde, direction, &owner, &mut items);
+            let (input, output) = (schema(Direction::Input)?, schema(Direction::Output)?);
+            let (description, rest) = enums::summary(data, &serde, doc)?;
+            Parts {
+                input,
+                output,
+                description,
+                rest,
             }
-            (Fields::Named(_), _) => {
+        }
+        Data::Struct(data) => match (&data.fields, Vec::from_iter(&data.fields).as_slice()) {
+            (Fields::Unnamed(_), [inner]) => wrapper(inner, doc, &owner)?,
+            (_, [inner]) if serde.transparent => wrapper(inner, doc, &owner)?,
+            (_, _) if serde.transparent => {
                 return Err(unfit(item, "a transparent struct must have just one field"));
             }
-            (Fields::Unnamed(_), _) => {
-                return Err(unfit(item, "give the fields names, or use an array"));
-            }
+            (Fields::Named(_), _) => object(
+                &Object::parse(&data.fields, serde)?,
+                doc,
+                &owner,
+                &mut items,
+            )?,
+            (Fields::Unnamed(_), _) => tuple(&data.fields, doc, &owner)?,
             (Fields::Unit, _) => {
                 return Err(unfit(
                     item,
@@ -52,33 +80,26 @@ pub fn expand(item: &DeriveInput) -> Result<TokenStream> {
         Data::Union(_) => return Err(unfit(item, "use a struct")),
     };
     let description = description.map(|text| quote!(const DESCRIPTION: &'static str = #text;));
-    let default = default
-        .map(|value| quote!(const DEFAULT: ::picomcp::schema::Annotation<'static> = #value;));
-
-    let mut generics = item.generics.clone();
-    for parameter in generics.type_params_mut() {
-        parameter
-            .bounds
-            .push(parse_quote!(::picomcp::schema::Describe));
-    }
-    let (parameters, arguments, bounds) = generics.split_for_impl();
-    let name = &item.ident;
     // An associated constant is evaluated only when used, and not by `cargo check`.
-    let is_concrete = generics.lifetimes().count() == generics.params.len();
-    let evaluate = is_concrete.then(|| quote! {
+    let evaluate = (!owner.is_generic).then(|| quote! {
         const _: &::picomcp::schema::Schema<'static> = <#name as ::picomcp::schema::Describe>::SCHEMA;
     });
     Ok(quote! {
         #[automatically_derived]
-        #[allow(clippy::all, clippy::pedantic)]
+        #[allow(deprecated, unused_parens, clippy::all, clippy::pedantic)]
         impl #parameters ::picomcp::schema::Describe for #name #arguments #bounds {
             const SCHEMA: &'static ::picomcp::schema::Schema<'static> = #input;
             const OUTPUT_SCHEMA: &'static ::picomcp::schema::Schema<'static> = #output;
             #description
-            #default
+            #rest
         }
+        #items
         #evaluate
     })
+}
+
+fn is_packed(attribute: &Attribute) -> bool {
+    attribute.path().is_ident("repr") && attribute.to_token_stream().to_string().contains("packed")
 }
 
 fn unfit(item: &DeriveInput, advice: &str) -> Error {
@@ -89,82 +110,94 @@ fn unfit(item: &DeriveInput, advice: &str) -> Error {
     )
 }
 
-fn object(object: &Object, description: Option<TokenStream>) -> Result<Constants> {
-    Ok(Constants {
-        input: object.schema(Direction::Input)?,
+fn object(
+    object: &Object,
+    description: Option<TokenStream>,
+    owner: &Owner,
+    items: &mut TokenStream,
+) -> Result<Parts> {
+    // Naming a field hides from the compiler that it is unused, so name no more than matter.
+    let fields = object
+        .named(Direction::Input)
+        .filter(|(_, field)| field.schema.limits.are_given() || !is_primitive(field.ty));
+    let fields = fields.map(|(name, field)| {
+        let (ident, described) = (field.ident, described(field.ty));
+        let fits = quote!(::picomcp::schema::derived::property_schema(__schema, #name)
+            .is_none_or(|__schema| #described::__fits(&self.#ident, __schema)));
+        (narrows(field.ty, &field.schema), fits)
+    });
+    Ok(Parts {
+        input: defaults::input_schema(object, owner, 0, items)?,
         output: object.schema(Direction::Output)?,
         description,
-        default: None,
+        rest: fitting(fields.collect(), owner),
     })
+}
+
+/// Whether `ty` is spelt with nothing but the language's own types, which have no `range`.
+fn is_primitive(ty: &syn::Type) -> bool {
+    const NAMES: &str =
+        "bool u8 u16 u32 u64 usize i8 i16 i32 i64 isize f32 f64 char str String Option Vec";
+    let text = ty.to_token_stream().to_string();
+    let mut words = text
+        .split([' ', '<', '>', '&'])
+        .filter(|word| !word.is_empty());
+    words.all(|word| word.starts_with('\'') || NAMES.split(' ').any(|name| name == word))
 }
 
 /// A newtype, which is its field on the wire.
-fn wrapper(field: &Field, doc: Option<TokenStream>) -> Result<Constants> {
-    Serde::parse(&field.attrs)?;
-    let attributes = SchemaAttributes::parse(&field.attrs)?;
-    if let Some(annotation) = attributes.first_annotation() {
-        let message = "a newtype takes only `range`, `length` and `items`: move this to the field that uses it";
-        return Err(Error::new_spanned(annotation, message));
-    }
-    let ty = &field.ty;
-    let inner = described(ty);
-    let present = quote_spanned!(ty.span()=> ::picomcp::schema::derived::never_absent::<#ty>);
-    Ok(Constants {
-        input: attributes.limits.apply(quote!(#present(#inner::SCHEMA))),
-        output: quote!(#present(#inner::OUTPUT_SCHEMA)),
+fn wrapper(field: &Field, doc: Option<TokenStream>, owner: &Owner) -> Result<Parts> {
+    let inner = described(&field.ty);
+    let member = field.ident.clone().map_or(Member::from(0), Member::Named);
+    let narrows = narrows(&field.ty, &SchemaAttributes::parse(&field.attrs)?);
+    Ok(Parts {
+        input: unnamed::one(field, Direction::Input)?,
+        output: unnamed::one(field, Direction::Output)?,
         description: doc.or(Some(quote!(#inner::DESCRIPTION))),
-        default: None,
+        rest: fitting(
+            vec![(narrows, quote!(#inner::__fits(&self.#member, __schema)))],
+            owner,
+        ),
     })
 }
 
-fn choice(
-    item: &DeriveInput,
-    data: &DataEnum,
-    serde: &Serde,
-    doc: Option<TokenStream>,
-) -> Result<Constants> {
-    let mut lines = Vec::from_iter(doc);
-    let mut default = None;
-    let mut schema = |direction| {
-        let case = serde.rename_all.get(direction).unwrap_or_default();
-        let mut taken = Names::default();
-        let mut names = Vec::new();
-        for variant in &data.variants {
-            refuse(&variant.attrs, "schema", "a field")?;
-            let serde = Serde::parse(&variant.attrs)?;
-            if *serde.skip.get(direction) {
-                continue;
-            }
-            if !matches!(variant.fields, Fields::Unit) {
-                let message = "a variant with data has no portable schema: use a struct with a unit enum \
-                               and `Option` fields, or a tool for each case";
-                return Err(Error::new_spanned(&variant.fields, message));
-            }
-            let name = serde.rename.get(direction).clone();
-            let name = name.unwrap_or_else(|| case.variant(&variant.ident.unraw().to_string()));
-            taken.claim(&name, variant.ident.span())?;
-            if direction == Direction::Input {
-                let meaning = docs::description(&variant.attrs);
-                lines.extend(meaning.map(|text| quote!(::core::concat!("- ", #name, ": ", #text))));
-                if variant.attrs.iter().any(|a| a.path().is_ident("default")) {
-                    default = Some(quote!(::picomcp::schema::Annotation::default_text(#name)));
-                }
-            }
-            names.push(name);
+fn tuple(fields: &Fields, description: Option<TokenStream>, owner: &Owner) -> Result<Parts> {
+    let mut checks = Vec::new();
+    for (member, field) in fields.members().zip(fields) {
+        if !Serde::parse(&field.attrs)?.skip.get(Direction::Input) {
+            let (inner, schema) = (described(&field.ty), unnamed::one(field, Direction::Input)?);
+            let narrows = narrows(&field.ty, &SchemaAttributes::parse(&field.attrs)?);
+            checks.push((
+                narrows,
+                quote!(#inner::__fits(&self.#member, const { #schema })),
+            ));
         }
-        if names.is_empty() {
-            return Err(unfit(item, "add a variant that is not skipped"));
-        }
-        Ok(quote!(&::picomcp::schema::Schema::choice(&[#(#names),*])))
-    };
-    let (input, output) = (schema(Direction::Input)?, schema(Direction::Output)?);
-    let description = lines
-        .split_first()
-        .map(|(first, rest)| quote!(::core::concat!(#first #(, "\n", #rest)*)));
-    Ok(Constants {
-        input,
-        output,
+    }
+    Ok(Parts {
+        input: unnamed::several(fields, Direction::Input)?,
+        output: unnamed::several(fields, Direction::Output)?,
         description,
-        default,
+        rest: fitting(checks, owner),
     })
+}
+
+/// A constant that says whether the field's schema excludes some values of its type.
+fn narrows(ty: &syn::Type, attributes: &SchemaAttributes) -> TokenStream {
+    let (is_limited, described) = (attributes.limits.are_given(), described(ty));
+    quote!((#is_limited | #described::__NARROWS))
+}
+
+/// `__NARROWS` and `__fits`, from the same of each field.
+fn fitting(fields: Vec<(TokenStream, TokenStream)>, owner: &Owner) -> TokenStream {
+    let (narrows, fits): (Vec<_>, Vec<_>) = fields.into_iter().unzip();
+    if owner.is_packed {
+        return TokenStream::new();
+    }
+    quote! {
+        const __NARROWS: bool = false #(| #narrows)*;
+
+        fn __fits(&self, __schema: &::picomcp::schema::Schema<'_>) -> bool {
+            true #(&& #fits)*
+        }
+    }
 }

@@ -1,13 +1,17 @@
 //! The derives of picomcp. Depend on `picomcp`, which re-exports and documents them.
 
 mod case;
+mod defaults;
 mod describe;
 mod docs;
+mod enums;
+mod lifetimes;
 mod object;
 mod schema_attributes;
 mod serde_attributes;
 mod tool_attributes;
 mod tools;
+mod unnamed;
 
 use proc_macro::TokenStream;
 use syn::{DeriveInput, Error, parse_macro_input};

@@ -26,6 +26,8 @@ pub struct Field<'a> {
 pub struct Object<'a> {
     pub fields: Vec<Field<'a>>,
     pub serde: Serde,
+    /// A property to put first: the tag of an enum's variant.
+    pub tag: Option<TokenStream>,
 }
 
 impl<'a> Object<'a> {
@@ -47,23 +49,33 @@ impl<'a> Object<'a> {
         Ok(Self {
             fields: fields.collect::<Result<_>>()?,
             serde,
+            tag: None,
+        })
+    }
+
+    /// The fields that are not skipped, with their names on the wire.
+    pub fn named(&self, direction: Direction) -> impl Iterator<Item = (String, &Field<'a>)> {
+        let case = self.serde.rename_all.get(direction).unwrap_or_default();
+        let kept = self
+            .fields
+            .iter()
+            .filter(move |field| !field.serde.skip.get(direction));
+        kept.map(move |field| {
+            let name = field.serde.rename.get(direction).clone();
+            (
+                name.unwrap_or_else(|| case.field(&field.ident.unraw().to_string())),
+                field,
+            )
         })
     }
 
     /// An expression of type `&'static Schema`, with a property for each field that is not skipped.
     pub fn schema(&self, direction: Direction) -> Result<TokenStream> {
-        let case = self.serde.rename_all.get(direction).unwrap_or_default();
         let mut names = Names::default();
-        let mut properties = Vec::new();
-        for field in self
-            .fields
-            .iter()
-            .filter(|field| !field.serde.skip.get(direction))
-        {
-            let name = field.serde.rename.get(direction).clone();
-            let name = name.unwrap_or_else(|| case.field(&field.ident.unraw().to_string()));
+        let mut properties = Vec::from_iter(self.tag.clone());
+        for (name, field) in self.named(direction) {
             names.claim(&name, field.ident.span())?;
-            properties.push(field.property(&name, direction, self.serde.default.is_some()));
+            properties.push(field.property(&name, direction, self.serde.default.as_ref()));
         }
         let closed = self
             .serde
@@ -76,7 +88,7 @@ impl<'a> Object<'a> {
 }
 
 impl Field<'_> {
-    fn property(&self, name: &str, direction: Direction, all_have_defaults: bool) -> TokenStream {
+    fn property(&self, name: &str, direction: Direction, shared: Option<&Fallback>) -> TokenStream {
         let described = described(self.ty);
         let given = &self.schema;
         let description = given.description.as_ref().map(ToTokens::to_token_stream);
@@ -93,7 +105,7 @@ impl Field<'_> {
             // Nothing holds a handler to a range or a format, and a result must fit its schema.
             Direction::Output => (
                 quote!(#described::OUTPUT_SCHEMA),
-                self.serde.sometimes_skipped,
+                self.serde.sometimes_skipped.to_token_stream(),
             ),
             Direction::Input => {
                 let schema = given.limits.apply(quote!(#described::SCHEMA));
@@ -125,10 +137,14 @@ impl Field<'_> {
                     (None, _) => None,
                 });
                 let supplied = self.read_directly && given.default.is_some();
-                (
-                    schema,
-                    all_have_defaults || supplied || self.serde.default.is_some(),
-                )
+                let optional = match shared {
+                    _ if supplied || self.serde.default.is_some() => quote!(true),
+                    Some(_) if !self.read_directly => quote!(true),
+                    // On a tool's variant, it stands for the default of each field that has one.
+                    Some(Fallback::Trait) => probe(self.ty, quote!(HAS_DEFAULT)),
+                    Some(Fallback::Function(_)) | None => quote!(false),
+                };
+                (schema, optional)
             }
         };
         let read_directly = self.read_directly;
@@ -148,6 +164,15 @@ impl Field<'_> {
 /// The path to the constants of `ty`, spanned so that a type without a schema is pointed at.
 pub fn described(ty: &Type) -> TokenStream {
     quote_spanned!(ty.span()=> <#ty as ::picomcp::schema::Describe>)
+}
+
+/// An expression that uses `item` of the `Probe` for `ty`.
+pub fn probe(ty: impl ToTokens, item: TokenStream) -> TokenStream {
+    quote!(({
+        #[allow(unused_imports)]
+        use ::picomcp::schema::derived::NoDefault as _;
+        ::picomcp::schema::derived::Probe::<#ty>::#item
+    }))
 }
 
 /// Wire names that must differ.

@@ -76,6 +76,10 @@ impl Limits {
         }
     }
 
+    pub fn are_given(&self) -> bool {
+        self.range.is_some() || self.length.is_some() || self.items.is_some()
+    }
+
     /// Narrows `schema`. Both it and the result are expressions of type `&'static Schema`.
     pub fn apply(&self, mut schema: TokenStream) -> TokenStream {
         for (function, range) in [(quote!(range), &self.range), (quote!(length), &self.length)] {

@@ -45,11 +45,23 @@ pub struct Serde {
     pub sometimes_skipped: bool,
     pub deny_unknown_fields: bool,
     pub transparent: bool,
+    pub tag: Option<String>,
+    pub content: Option<String>,
+    pub untagged: bool,
+    /// Whether the last three are allowed.
+    is_described_enum: bool,
 }
 
 impl Serde {
     pub fn parse(attributes: &[Attribute]) -> Result<Self> {
-        let mut serde = Self::default();
+        Self::parse_on(attributes, false)
+    }
+
+    pub fn parse_on(attributes: &[Attribute], is_described_enum: bool) -> Result<Self> {
+        let mut serde = Self {
+            is_described_enum,
+            ..Self::default()
+        };
         for attribute in attributes.iter().filter(|a| a.path().is_ident("serde")) {
             attribute.parse_nested_meta(|meta| serde.add(&meta))?;
         }
@@ -80,6 +92,9 @@ impl Serde {
             }
             "deny_unknown_fields" => self.deny_unknown_fields = true,
             "transparent" => self.transparent = true,
+            "tag" if self.is_described_enum => self.tag = Some(text(meta)?.value()),
+            "content" if self.is_described_enum => self.content = Some(text(meta)?.value()),
+            "untagged" if self.is_described_enum => self.untagged = true,
             // These leave the JSON as it is.
             "borrow" if !meta.input.peek(Token![=]) => {}
             "borrow" | "bound" | "crate" | "expecting" => {
@@ -99,9 +114,7 @@ impl Serde {
 fn advice(key: &str) -> &'static str {
     match key {
         "flatten" => "list the fields here, or keep the struct as a nested object",
-        "tag" | "content" | "untagged" => {
-            "use a struct with a unit enum and `Option` fields, or a tool for each case"
-        }
+        "tag" | "content" | "untagged" => "it is honoured only on an enum that derives `Describe`",
         "alias" => "keep one name, and set it with `rename`",
         "other" => "remove it, since a name outside the enum is refused",
         "with" | "serialize_with" | "deserialize_with" | "from" | "try_from" | "into" => {

@@ -1,6 +1,6 @@
 //! `#[derive(Tools)]`.
 
-use proc_macro2::{Group, TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
@@ -9,7 +9,9 @@ use syn::{
     Type, Variant,
 };
 
-use crate::object::{Field, Object, described};
+use crate::defaults::{self, Owner};
+use crate::lifetimes::rename;
+use crate::object::{Field, Object, described, probe};
 use crate::schema_attributes::refuse;
 use crate::serde_attributes::{Direction, Fallback, Serde};
 use crate::tool_attributes::ToolAttributes;
@@ -31,6 +33,17 @@ struct Arguments {
     /// An expression that builds the variant from `__arguments`, and may use `?`.
     call: TokenStream,
     description: Option<TokenStream>,
+    /// For each part whose type may refuse it: a constant that says whether it may, and an
+    /// expression that tries to read it from `__arguments`.
+    trials: Vec<(TokenStream, TokenStream)>,
+}
+
+/// The enum that is being derived.
+struct Set<'a> {
+    name: &'a Ident,
+    lifetimes: &'a [&'a Ident],
+    serde: Serde,
+    owner: Owner,
 }
 
 pub fn expand(item: &DeriveInput) -> Result<TokenStream> {
@@ -54,26 +67,40 @@ pub fn expand(item: &DeriveInput) -> Result<TokenStream> {
     }
     refuse(&item.attrs, "tool", "a variant")?;
     refuse(&item.attrs, "schema", "a field")?;
-    let serde = Serde::parse(&item.attrs)?;
-    let entries = data
-        .variants
-        .iter()
-        .enumerate()
-        .map(|(index, variant)| entry(set, &serde, index, variant));
-    let entries = entries.collect::<Result<Vec<_>>>()?;
-
     let lifetimes: Vec<_> = item
         .generics
         .lifetimes()
         .map(|parameter| &parameter.lifetime.ident)
         .collect();
+    let statics = lifetimes.iter().map(|_| quote!('static));
+    let shared = Set {
+        name: set,
+        lifetimes: &lifetimes,
+        serde: Serde::parse(&item.attrs)?,
+        owner: Owner {
+            parameters: TokenStream::new(),
+            ty: quote!(#set<#(#statics),*>),
+            bounds: TokenStream::new(),
+            is_generic: false,
+            is_packed: false,
+        },
+    };
+    let entries = data
+        .variants
+        .iter()
+        .enumerate()
+        .map(|(index, variant)| entry(&shared, index, variant));
+    let entries = entries.collect::<Result<Vec<_>>>()?;
+
     let constants = entries
         .iter()
-        .map(|entry| make_static(entry.constants.clone(), &lifetimes));
+        .map(|entry| rename(entry.constants.clone(), &lifetimes, "static"));
     let sets = entries
         .iter()
-        .map(|entry| make_static(entry.tools.clone(), &lifetimes));
-    let parses = entries.iter().map(|entry| &entry.parse);
+        .map(|entry| rename(entry.tools.clone(), &lifetimes, "static"));
+    let parses = entries
+        .iter()
+        .map(|entry| rename(entry.parse.clone(), &lifetimes, "__request"));
     let request = lifetimes.iter().map(|_| quote!('__request));
     let (parameters, arguments, bounds) = item.generics.split_for_impl();
     let list = quote_spanned! {set.span()=>
@@ -81,7 +108,7 @@ pub fn expand(item: &DeriveInput) -> Result<TokenStream> {
             &::picomcp::tool_set::join::<{ ::picomcp::tool_set::count(__SETS) }>(__SETS);
     };
     Ok(quote! {
-        #[allow(clippy::all, clippy::pedantic)]
+        #[allow(unused_parens, clippy::all, clippy::pedantic)]
         const _: () = {
             #(#constants)*
             const __SETS: &[&[::picomcp::Tool<'static>]] = &[#(#sets),*];
@@ -107,12 +134,13 @@ pub fn expand(item: &DeriveInput) -> Result<TokenStream> {
     })
 }
 
-fn entry(set: &Ident, shared: &Serde, index: usize, variant: &Variant) -> Result<Entry> {
+fn entry(set: &Set, index: usize, variant: &Variant) -> Result<Entry> {
+    let (set_name, shared) = (set.name, &set.serde);
     refuse(&variant.attrs, "schema", "a field")?;
     let attributes = ToolAttributes::parse(&variant.attrs)?;
     let mut serde = Serde::parse(&variant.attrs)?;
     let ident = &variant.ident;
-    let path = quote!(#set::#ident);
+    let path = quote!(#set_name::#ident);
     if *serde.skip.get(Direction::Input) {
         let nothing = TokenStream::new;
         return Ok(Entry {
@@ -134,16 +162,19 @@ fn entry(set: &Ident, shared: &Serde, index: usize, variant: &Variant) -> Result
         format_ident!("__TOOL_{index}"),
     );
     let given = attributes.input_schema.as_ref();
+    let mut items = TokenStream::new();
     let Arguments {
         schema,
         call,
         description,
+        trials,
     } = match (&variant.fields, given) {
         (Fields::Unnamed(_), _) => whole(&path, only_type(variant)?, given)?,
         (Fields::Unit, Some(given)) => Arguments {
             schema: given_schema(given),
             call: path,
             description: None,
+            trials: Vec::new(),
         },
         (Fields::Named(_), Some(given)) => {
             let message = "named fields make their own schema: to give one, write the variant as `Name(json::Value<'a>)`";
@@ -154,9 +185,15 @@ fn entry(set: &Ident, shared: &Serde, index: usize, variant: &Variant) -> Result
             if serde.rename_all.get(Direction::Input).is_none() {
                 serde.rename_all = shared.rename_all_fields;
             }
-            by_field(&path, Object::parse(fields, serde)?, &input)?
+            let mut object = Object::parse(fields, serde)?;
+            for field in &mut object.fields {
+                field.read_directly = true;
+            }
+            let schema = defaults::input_schema(&object, &set.owner, index, &mut items)?;
+            by_field(&path, &object, schema, &input)
         }
     };
+    let schema = with_trials(set, index, schema, trials, &mut items);
     let description = attributes
         .description
         .map(ToTokens::into_token_stream)
@@ -174,6 +211,7 @@ fn entry(set: &Ident, shared: &Serde, index: usize, variant: &Variant) -> Result
     let built = quote!(::picomcp::Tool::new(#name, #input) #(.description(#description))* #(.output(#output))* #(#settings)*);
     Ok(Entry {
         constants: quote_spanned! {ident.span()=>
+            #items
             const #input: &::picomcp::schema::Schema<'static> = #schema;
             const #tool: ::picomcp::Tool<'static> = ::picomcp::tool_set::checked(#built);
         },
@@ -184,6 +222,46 @@ fn entry(set: &Ident, shared: &Serde, index: usize, variant: &Variant) -> Result
             }
         },
     })
+}
+
+/// `schema`, made to refuse what does not deserialize if the types leave that open.
+fn with_trials(
+    set: &Set,
+    index: usize,
+    schema: TokenStream,
+    trials: Vec<(TokenStream, TokenStream)>,
+    items: &mut TokenStream,
+) -> TokenStream {
+    if trials.is_empty() {
+        return schema;
+    }
+    let (needs, reads): (Vec<_>, Vec<_>) = trials.into_iter().unzip();
+    let reads = reads
+        .into_iter()
+        .map(|read| rename(read, set.lifetimes, "__request"));
+    let (ty, derived) = (&set.owner.ty, quote!(::picomcp::schema::derived));
+    items.extend(quote! {
+        #[automatically_derived]
+        impl #derived::Arguments<#index> for #ty {
+            const UNCHECKED: &'static ::picomcp::schema::Schema<'static> = #schema;
+
+            fn try_read<'__request>(
+                __arguments: ::picomcp::json::Value<'__request>,
+            ) -> ::core::result::Result<(), #derived::Refusal> {
+                #(if const { #needs } {
+                    #reads?;
+                })*
+                ::core::result::Result::Ok(())
+            }
+        }
+    });
+    quote! {
+        if #(#needs)|* {
+            &const { #derived::with_reading::<#ty, #index>() }
+        } else {
+            <#ty as #derived::Arguments<#index>>::UNCHECKED
+        }
+    }
 }
 
 fn default_name(variant: &Ident, own: &Serde, shared: &Serde) -> String {
@@ -242,7 +320,13 @@ fn whole(path: &TokenStream, ty: &Type, given: Option<&Expr>) -> Result<Argument
         deserialize(&format_ident!("__arguments"), ty)
     };
     let described = described(ty);
+    let need = match given {
+        Some(_) => quote!(true),
+        None => quote!(!#described::__ALWAYS_READS),
+    };
+    let trial = quote_spanned!(ty.span()=> ::picomcp::schema::derived::try_read::<#ty>);
     Ok(Arguments {
+        trials: Vec::from_iter((!is_view).then(|| (need, quote!(#trial(__arguments))))),
         schema: given.map_or_else(|| schema_of(ty, quote!(SCHEMA)), given_schema),
         call: quote!(#path(#value)),
         description: given.is_none().then(|| quote!(#described::DESCRIPTION)),
@@ -251,12 +335,12 @@ fn whole(path: &TokenStream, ty: &Type, given: Option<&Expr>) -> Result<Argument
 
 /// The variant's own fields are the arguments. The names in its schema serve to find them, which
 /// takes less flash than serde's code for a struct.
-fn by_field(path: &TokenStream, mut object: Object, input: &Ident) -> Result<Arguments> {
+fn by_field(path: &TokenStream, object: &Object, schema: TokenStream, input: &Ident) -> Arguments {
     let mut count = 0usize;
     let mut initializers = Vec::new();
-    for field in &mut object.fields {
-        field.read_directly = true;
-        let (ident, ty, fallback) = (field.ident, field.ty, fallback(field));
+    for field in &object.fields {
+        let (ident, ty) = (field.ident, field.ty);
+        let fallback = fallback(field, object.serde.default.as_ref());
         let value = if *field.serde.skip.get(Direction::Input) {
             fallback.unwrap_or(quote!(::core::default::Default::default()))
         } else {
@@ -272,15 +356,27 @@ fn by_field(path: &TokenStream, mut object: Object, input: &Ident) -> Result<Arg
     let gather = (count > 0).then(|| {
         quote!(let __fields = ::picomcp::schema::derived::Fields::<#count>::new(#input, &__arguments);)
     });
-    Ok(Arguments {
-        schema: object.schema(Direction::Input)?,
+    let trials = object
+        .named(Direction::Input)
+        .map(|(name, Field { ty, .. })| {
+            let described = described(ty);
+            let trial =
+                quote_spanned!(ty.span()=> ::picomcp::schema::derived::try_read_member::<#ty>);
+            (
+                quote!(!#described::__ALWAYS_READS),
+                quote!(#trial(__arguments, #name)),
+            )
+        });
+    Arguments {
+        schema,
         call: quote!({ #gather #path { #(#initializers),* } }),
         description: None,
-    })
+        trials: trials.collect(),
+    }
 }
 
 /// The value of a field that the call leaves out, unless that is `None` or an error.
-fn fallback(field: &Field) -> Option<TokenStream> {
+fn fallback(field: &Field, shared: Option<&Fallback>) -> Option<TokenStream> {
     match (&field.serde.default, &field.schema.default) {
         (Some(Fallback::Trait), _) => Some(quote!(::core::default::Default::default())),
         (Some(Fallback::Function(function)), _) => Some(quote!(#function())),
@@ -296,6 +392,10 @@ fn fallback(field: &Field) -> Option<TokenStream> {
             ),
         ) => Some(quote!(::picomcp::schema::derived::from_text(#text)?)),
         (None, Some(value)) => Some(value.to_token_stream()),
+        (None, None) if matches!(shared, Some(Fallback::Trait)) => {
+            let value = probe(field.ty, quote!(value()));
+            Some(quote!(#value?))
+        }
         (None, None) => None,
     }
 }
@@ -319,28 +419,4 @@ fn schema_of(ty: &Type, constant: TokenStream) -> TokenStream {
 
 fn given_schema(given: &Expr) -> TokenStream {
     quote_spanned!(given.span()=> &const { ::picomcp::schema::derived::Given(#given).schema() })
-}
-
-/// Replaces the enum's `lifetimes`, so that its types can be named outside its `impl`.
-fn make_static(tokens: TokenStream, lifetimes: &[&Ident]) -> TokenStream {
-    let mut after_apostrophe = false;
-    let replace = |token| {
-        let is_lifetime = std::mem::replace(
-            &mut after_apostrophe,
-            matches!(&token, TokenTree::Punct(p) if p.as_char() == '\''),
-        );
-        match token {
-            TokenTree::Ident(name) if is_lifetime && lifetimes.contains(&&name) => {
-                Ident::new("static", name.span()).into()
-            }
-            TokenTree::Group(group) => {
-                let mut changed =
-                    Group::new(group.delimiter(), make_static(group.stream(), lifetimes));
-                changed.set_span(group.span());
-                changed.into()
-            }
-            other => other,
-        }
-    };
-    tokens.into_iter().map(replace).collect()
 }

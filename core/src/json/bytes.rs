@@ -80,7 +80,7 @@ impl<const N: usize> Visitor<'_> for Decode<N> {
     type Value = Base64<N>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "at most {N} bytes in Base64")
+        f.write_str("padded standard Base64 that fits its capacity")
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Base64<N>, E> {

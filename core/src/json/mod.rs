@@ -9,8 +9,9 @@
 //! ```
 
 mod bytes;
-mod de;
-mod decimal;
+pub(crate) mod de;
+pub(crate) mod decimal;
+pub(crate) mod edit;
 pub(crate) mod encoder;
 mod error;
 pub(crate) mod float;
@@ -18,7 +19,7 @@ mod number;
 pub(crate) mod reader;
 pub(crate) mod scan;
 pub(crate) mod search;
-mod ser;
+pub(crate) mod ser;
 mod unescape;
 mod value;
 pub(crate) mod writer;

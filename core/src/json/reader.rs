@@ -4,11 +4,12 @@ use super::unescape::{self, COUNTED, MARKED};
 use super::value::{Value, part};
 use super::{scan, search};
 use crate::tuning;
+use core::ops::Range;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub(crate) struct Reader<'a> {
-    text: &'a str,
+pub(crate) struct Reader<'a, Text: ?Sized = str> {
+    text: &'a Text,
     /// May be saved and restored, to resume a walk.
     pub(crate) at: usize,
 }
@@ -22,23 +23,14 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Skips whitespace, commas and colons, and returns the first byte of the next token: a quote
-    /// for any string, and 0 at the end.
-    #[tuning::for_speed(inline(always))]
-    pub(crate) fn peek(&mut self) -> u8 {
-        loop {
-            match self.text.as_bytes().get(self.at) {
-                None => return 0,
-                Some(&(MARKED | COUNTED)) => return b'"',
-                Some(&(..=b' ' | b',' | b':')) => self.at += 1,
-                Some(&byte) => return byte,
-            }
-        }
-    }
-
     /// Steps over the bracket that [`peek`](Self::peek) returned.
     pub(crate) fn bump(&mut self) {
         self.at += 1;
+    }
+
+    /// Where in memory the text not yet read begins.
+    pub(super) fn address(&self) -> usize {
+        self.text.as_ptr().addr().wrapping_add(self.at)
     }
 
     /// The text not yet read.
@@ -82,9 +74,46 @@ impl<'a> Reader<'a> {
     }
 
     fn any_value(&mut self) -> Value<'a> {
+        let span = self.span();
+        Value::within(self.text, span)
+    }
+}
+
+impl Clone for Reader<'_> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl Copy for Reader<'_> {}
+
+/// Text that is being [edited](super::edit) is walked as bytes.
+impl<'a, Text: AsRef<[u8]> + ?Sized> Reader<'a, Text> {
+    pub(super) fn over(text: &'a Text, at: usize) -> Self {
+        Self { text, at }
+    }
+
+    /// Skips whitespace, commas and colons, and returns the first byte of the next token: a quote
+    /// for any string, and 0 at the end.
+    #[tuning::for_speed(inline(always))]
+    pub(crate) fn peek(&mut self) -> u8 {
+        loop {
+            match self.text.as_ref().get(self.at) {
+                None => return 0,
+                Some(&(MARKED | COUNTED)) => return b'"',
+                Some(&(..=b' ' | b',' | b':')) => self.at += 1,
+                Some(&byte) => return byte,
+            }
+        }
+    }
+
+    /// Steps over the next value, and says where it lies.
+    #[tuning::for_speed(inline(always))]
+    #[tuning::for_size(inline(never))]
+    pub(super) fn span(&mut self) -> Range<usize> {
         self.peek();
         let start = self.at;
-        let bytes = self.text.as_bytes();
+        let bytes = self.text.as_ref();
         let mut open = 0usize;
         loop {
             // Square brackets differ from curly ones by one bit.
@@ -108,6 +137,6 @@ impl<'a> Reader<'a> {
                 break;
             }
         }
-        Value::within(self.text, start..self.at)
+        start..self.at
     }
 }

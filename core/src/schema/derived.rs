@@ -2,15 +2,23 @@
 //!
 //! The `const` functions run at compile time, where a panic is a compile error.
 
+use super::annotation::Note;
 use super::const_for::const_for;
 use super::node::Shape;
 use super::{Annotation, Describe, Property, Schema};
 use crate::json::DecodeError;
 pub use crate::tuning::{for_size, for_speed};
+use core::marker::PhantomData;
 use serde::de::value::BorrowedStrDeserializer;
 use serde::de::{Deserialize, Deserializer, Visitor};
 
+pub use super::describe::never_absent;
 pub use super::fields::{Fields, read};
+pub use super::kinds::raw::{Generated, generated};
+pub use super::typed::{
+    Arguments, Defaults, try_read, try_read_member, with_defaults, with_reading,
+};
+pub use crate::json::de::Refusal;
 
 type Node = &'static Schema<'static>;
 
@@ -75,15 +83,6 @@ pub(crate) const fn fail(words: &[&str]) -> ! {
     }
 }
 
-/// Passes on the `schema` of a `T` in a place where `None` could only be written as `null`.
-pub const fn never_absent<T: Describe + ?Sized>(schema: Node) -> Node {
-    assert!(
-        !T::OPTIONAL,
-        "an `Option` can only be a named field, where `None` is left out: remove it, or wrap it in a struct"
-    );
-    schema
-}
-
 pub const fn property(
     name: &'static str,
     schema: Node,
@@ -101,6 +100,101 @@ pub const fn property(
         fail(&["`", name, "`: ", advice]);
     }
     property
+}
+
+pub const fn tuple(items: &'static [Node]) -> Schema<'static> {
+    Schema::tuple(items)
+}
+
+pub const fn one_member(properties: &'static [Property<'static>]) -> Schema<'static> {
+    Schema::one_member(properties)
+}
+
+pub const fn union(
+    variants: &'static [Node],
+    tag: Option<&'static Property<'static>>,
+) -> Schema<'static> {
+    Schema::union(variants, tag)
+}
+
+/// How many properties a struct has once a tag is put before them.
+pub const fn count_with_tag(object: Node) -> usize {
+    assert!(
+        matches!(object.shape, Shape::Object { .. }),
+        "with `#[serde(tag)]` alone, a variant can wrap only a struct: add `content`, or name the field"
+    );
+    object.properties().len() + 1
+}
+
+pub const fn properties_with_tag<const N: usize>(
+    tag: Property<'static>,
+    object: Node,
+) -> [Property<'static>; N] {
+    let mut all = [tag; N];
+    all.split_at_mut(1).1.copy_from_slice(object.properties());
+    all
+}
+
+/// `object` with other `properties`. It keeps its rules.
+pub const fn with_properties(
+    object: Node,
+    properties: &'static [Property<'static>],
+) -> Schema<'static> {
+    let mut schema = Schema::object(properties);
+    if let Shape::Object { closed: true, .. } = object.shape {
+        schema = schema.deny_unknown();
+    }
+    Schema {
+        rules: object.rules,
+        ..schema
+    }
+}
+
+/// Asks whether `T` has a default, which serde demands only of what it deserializes. A path finds
+/// the inherent items if it has, and those of [`NoDefault`] otherwise.
+pub struct Probe<T: ?Sized>(PhantomData<T>);
+
+impl<T: Default> Probe<T> {
+    pub const HAS_DEFAULT: bool = true;
+
+    pub fn value() -> Option<T> {
+        Some(T::default())
+    }
+
+    pub fn test(test: impl FnOnce(&T) -> bool) -> bool {
+        test(&T::default())
+    }
+}
+
+pub trait NoDefault<T: ?Sized> {
+    const HAS_DEFAULT: bool = false;
+
+    fn value() -> Option<T>
+    where
+        T: Sized,
+    {
+        None
+    }
+
+    fn test(_: impl FnOnce(&T) -> bool) -> bool {
+        false
+    }
+}
+
+impl<T: ?Sized> NoDefault<T> for Probe<T> {}
+
+/// Whether `T::default()` is `None`, or is listed and so was checked at compile time.
+pub const fn default_is_known<T: Describe + ?Sized>() -> bool {
+    T::OPTIONAL || !matches!(T::DEFAULT.note, Note::Nothing)
+}
+
+pub fn property_schema<'a>(object: &Schema<'a>, name: &str) -> Option<&'a Schema<'a>> {
+    let mut properties = object.properties().iter();
+    Some(
+        properties
+            .find(|property| is_named(property.name, name))?
+            .schema,
+    )
 }
 
 const fn whole(number: Number) -> i128 {
@@ -189,9 +283,10 @@ pub const fn length(
     let (Shape::String {
         characters: length, ..
     }
-    | Shape::Array { length, .. }) = schema.shape
+    | Shape::Array { length, .. }
+    | Shape::Map { length, .. }) = schema.shape
     else {
-        panic!("`length` is for strings and arrays: use `range` for a number");
+        panic!("`length` is for strings, arrays and maps: use `range` for a number");
     };
     let (min, max) = narrow(
         (length.min as i128, length.max as i128),

@@ -58,9 +58,15 @@ impl<'a> Schema<'a> {
     /// What input and output schemas must both satisfy.
     pub(crate) const fn check_root(&self) -> Result<(), Defect<'a>> {
         ensure!(
+            !matches!(self.shape, Shape::Union { .. }),
+            "",
+            "some hosts reject a union at the root: make the enum a field, or make a tool of each variant"
+        );
+        ensure!(
             matches!(
                 self.shape,
                 Shape::Object { .. }
+                    | Shape::Map { .. }
                     | Shape::Raw {
                         describes_object: true,
                         ..
@@ -101,6 +107,19 @@ impl<'a> Schema<'a> {
             );
             return items.check_part(name, root, false);
         }
+        let parts: &[&Self] = match &self.shape {
+            Shape::Tuple { items: parts, .. }
+            | Shape::Union {
+                variants: parts, ..
+            } => parts,
+            Shape::Map { values, .. } => core::slice::from_ref(values),
+            _ => &[],
+        };
+        const_for!(part in parts => {
+            if let Err(defect) = part.check_part(name, root, false) {
+                return Err(defect);
+            }
+        });
         const_for!(property, later in self.properties() => {
             const_for!(other in later => {
                 ensure!(!same(property.name.as_bytes(), other.name.as_bytes()), property.name, "the name is used twice: rename one");
@@ -109,7 +128,7 @@ impl<'a> Schema<'a> {
                 return Err(Defect { name: property.name, advice });
             }
             if let Some(header) = property.header() {
-                ensure!(outside_arrays, property.name, "a header cannot be inside an array: remove it");
+                ensure!(outside_arrays, property.name, "a header cannot be inside an array, a map or a union: remove it");
                 ensure!(root.count_headers(header) == 1, property.name, "its header name is used twice, ignoring case: rename one");
             }
             if let Err(defect) = property.schema.check_part(property.name, root, outside_arrays) {
@@ -198,6 +217,10 @@ impl<'a> Property<'a> {
                 ..
             } => !results_only && matches!(items.shape, Shape::Choice(_)),
             Shape::Object { .. }
+            | Shape::Any
+            | Shape::Tuple { .. }
+            | Shape::Map { .. }
+            | Shape::Union { .. }
             | Shape::Raw {
                 describes_object: true,
                 ..
@@ -234,7 +257,7 @@ impl<'a> Property<'a> {
 }
 
 impl Schema<'_> {
-    const fn admits(&self, default: Note<'_>) -> bool {
+    pub(super) const fn admits(&self, default: Note<'_>) -> bool {
         match (self.shape, default) {
             (Shape::Boolean, Note::DefaultBoolean(_)) => true,
             (Shape::Base64 { capacity }, Note::DefaultText(text)) => is_base64(text, capacity),

@@ -42,6 +42,9 @@ impl FloatRange {
     }
 }
 
+/// llama.cpp turns a length into repetitions in its grammar, and fails at this many.
+const UNLISTED: usize = 2000;
+
 /// A `max` of `usize::MAX` is no limit.
 #[derive(Clone, Copy)]
 pub(super) struct Length {
@@ -59,10 +62,10 @@ impl Length {
         self.min <= length && length <= self.max
     }
 
-    /// Writes `min{keyword}` and `max{keyword}`.
+    /// Writes `min{keyword}` and `max{keyword}`, unless they are too large to list.
     pub fn write_keywords(self, w: &mut Writer<'_>, keyword: &str) {
-        for (prefix, limit, none) in [(",\"min", self.min, 0), (",\"max", self.max, usize::MAX)] {
-            if limit != none {
+        for (prefix, limit, least) in [(",\"min", self.min, 1), (",\"max", self.max, 0)] {
+            if (least..UNLISTED).contains(&limit) {
                 w.raw(prefix);
                 w.raw(keyword);
                 w.raw("\":");

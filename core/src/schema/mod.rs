@@ -20,12 +20,15 @@ pub(crate) mod const_for;
 #[doc(hidden)]
 pub mod derived;
 mod describe;
+#[cfg(feature = "alloc")]
+mod describe_alloc;
 mod fields;
 mod fitness;
 #[cfg(feature = "http")]
 mod headers;
 mod kinds;
 mod limits;
+pub(crate) mod longest;
 mod node;
 mod precision;
 mod property;
@@ -33,6 +36,7 @@ pub(crate) mod raw_json;
 mod search;
 #[cfg(test)]
 mod tests;
+mod typed;
 mod violation;
 
 pub use annotation::Annotation;

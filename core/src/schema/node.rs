@@ -1,12 +1,13 @@
 //! A node of the schema tree.
 
 use super::Property;
+use super::const_for::const_for;
 use super::limits::{FloatRange, IntegerRange, Length};
 use crate::json::writer::MAX_LISTS;
-use crate::json::{Encode, Value, Writer, encoder};
+use crate::json::{Encode, Kind, Value, Writer, encoder};
 use core::fmt;
 
-/// What a JSON value must be. It displays as JSON Schema, with no `$ref`, `anyOf` or type arrays.
+/// What a JSON value must be. It displays as JSON Schema, with no `$ref` or type arrays.
 #[derive(Clone, Copy)]
 pub struct Schema<'a> {
     pub(super) rules: &'static Rules,
@@ -18,6 +19,8 @@ pub struct Schema<'a> {
 pub(super) struct Rules {
     /// Whether the value fits. A container that blames something inside it says so in the finding.
     pub accepts: for<'v> fn(&'v Schema<'v>, Value<'v>, &mut Finding<'v>) -> bool,
+    /// Rewrites the scanned text of one value. See [`Schema::coerce`].
+    pub coerce: fn(&Schema<'_>, &mut [u8]),
     /// Writes the JSON Schema up to, but not including, its closing brace.
     pub open: fn(&Schema<'_>, &mut Writer<'_>),
     /// Writes what follows "expected " in a message.
@@ -58,6 +61,24 @@ pub(super) enum Shape<'a> {
         lists: u8,
         closed: bool,
     },
+    Any,
+    Tuple {
+        items: &'a [&'a Schema<'a>],
+        lists: u8,
+    },
+    #[cfg_attr(not(feature = "alloc"), expect(dead_code))]
+    Map {
+        keys: &'a Schema<'a>,
+        values: &'a Schema<'a>,
+        length: Length,
+        lists: u8,
+    },
+    /// With a `tag`, each variant is an object whose first property is that, with one choice.
+    Union {
+        variants: &'a [&'a Schema<'a>],
+        tag: Option<&'a Property<'a>>,
+        lists: u8,
+    },
     Raw {
         json: &'a str,
         describes_object: bool,
@@ -96,6 +117,8 @@ pub(super) enum Fault {
     Unknown,
     /// The `key` came before.
     Repeated,
+    /// The arguments fit, but their Rust type refused them. This writes the whole message.
+    Refused(fn(Value<'_>, &mut Writer<'_>)),
 }
 
 impl<'a> Finding<'a> {
@@ -124,9 +147,50 @@ impl<'a> Schema<'a> {
         }
     }
 
+    /// Rewrites `value`, the scanned text of exactly one value, into what its sender meant: `"19"`
+    /// becomes `19` where the schema wants a number, likewise for a boolean, and `[]` becomes `{}`
+    /// where it wants an object. The text keeps its length, and is still to be validated.
+    #[inline(always)]
+    pub(crate) fn coerce(&self, value: &mut [u8]) {
+        (self.rules.coerce)(self, value);
+    }
+
+    /// The JSON type of every value that fits, if they share one.
+    pub(super) const fn kind(&self) -> Option<Kind> {
+        Some(match self.shape {
+            Shape::Boolean => Kind::Bool,
+            Shape::Integer { .. } | Shape::Float { .. } => Kind::Number,
+            Shape::String { .. } | Shape::Base64 { .. } | Shape::Choice(_) => Kind::String,
+            Shape::Array { .. } | Shape::Tuple { .. } => Kind::Array,
+            Shape::Object { .. }
+            | Shape::Map { .. }
+            | Shape::Union { tag: Some(_), .. }
+            | Shape::Raw {
+                describes_object: true,
+                ..
+            } => Kind::Object,
+            Shape::Any | Shape::Union { .. } | Shape::Raw { .. } => return None,
+        })
+    }
+
+    /// The [`lists`](Self::lists) of a node that writes `parts` as a list.
+    pub(super) const fn lists_around(parts: &[&Self]) -> u8 {
+        let mut deepest = 0;
+        const_for!(part in parts => {
+            if part.lists() > deepest {
+                deepest = part.lists();
+            }
+        });
+        deepest.saturating_add(1)
+    }
+
     pub(super) const fn lists(&self) -> u8 {
         match self.shape {
-            Shape::Array { lists, .. } | Shape::Object { lists, .. } => lists,
+            Shape::Array { lists, .. }
+            | Shape::Object { lists, .. }
+            | Shape::Tuple { lists, .. }
+            | Shape::Map { lists, .. }
+            | Shape::Union { lists, .. } => lists,
             Shape::Choice(_) | Shape::Raw { .. } => 1,
             _ => 0,
         }

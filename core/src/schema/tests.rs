@@ -1,6 +1,6 @@
 //! What only the server sees of a schema.
 
-#![expect(dead_code, reason = "these types are described, never built")]
+#![allow(dead_code, reason = "these types are described, never built")]
 
 use crate::json::{Encode, Writer, encoder};
 use crate::wire::Revision;
@@ -139,4 +139,73 @@ fn a_tool_is_listed_with_its_attributes() {
         [0, 1].map(|index| Listed(Set::LIST[index]).to_string()),
         expected
     );
+}
+
+/// The value that `text` becomes under the schema of `T`.
+fn coerced<T: Describe>(text: &str) -> std::string::String {
+    let mut bytes = text.as_bytes().to_vec();
+    crate::json::parse(&mut bytes).unwrap();
+    bytes.truncate(bytes.trim_ascii_end().len());
+    T::SCHEMA.coerce(&mut bytes);
+    crate::json::Value::scanned(str::from_utf8(&bytes).unwrap().trim_ascii()).to_string()
+}
+
+#[test]
+fn only_an_exact_spelling_of_the_wanted_scalar_loses_its_quotes() {
+    for (sent, read) in [
+        (r#""19""#, "19"),
+        (r#""-1.5e2""#, "-1.5e2"),
+        (r#""\u00319""#, "19"),
+    ] {
+        assert_eq!(
+            (&*coerced::<i32>(sent), &*coerced::<f32>(sent)),
+            (read, read)
+        );
+    }
+    assert_eq!(coerced::<bool>(r#""false""#), "false");
+    for word in [
+        "", "five", "1,5", " 1", "1 ", "+1", "01", "1.", "-", "null", "NaN", "True", "truer",
+    ] {
+        let sent = std::format!("\"{word}\"");
+        assert_eq!([coerced::<f64>(&sent), coerced::<bool>(&sent)], [&*sent; 2]);
+    }
+    assert_eq!(coerced::<bool>(r#""1""#), r#""1""#);
+    assert_eq!(coerced::<u8>(r#""true""#), r#""true""#);
+    assert_eq!(coerced::<&str>(r#""19""#), r#""19""#);
+}
+
+#[test]
+fn coercion_follows_the_schema_to_any_depth() {
+    #[derive(Describe)]
+    struct Empty {}
+    #[derive(Describe)]
+    #[serde(tag = "is")]
+    enum Tagged {
+        Count { n: u8 },
+        Name { n: &'static str },
+    }
+    #[derive(Describe)]
+    #[serde(untagged)]
+    enum Untagged {
+        Number(u8),
+        Colour(Colour),
+        Empty(Empty),
+    }
+    #[derive(Describe)]
+    struct All {
+        pairs: [(u8, &'static str); 2],
+        empty: Empty,
+        tagged: [Tagged; 2],
+        untagged: [Untagged; 3],
+    }
+    let sent = r#"{"other": ["1", []], "p\u0061irs": [["1", "2"], [3, "\"4"]], "empty": [ ],
+        "tagged": [{"n": "1", "is": "Count"}, {"n": "1", "is": "Name"}], "untagged": ["1", "Red", []]}"#;
+    let read = concat!(
+        r#"{"other":["1",[]],"pairs":[[1,"2"],[3,"\"4"]],"empty":{},"#,
+        r#""tagged":[{"n":1,"is":"Count"},{"n":"1","is":"Name"}],"untagged":[1,"Red",{}]}"#,
+    );
+    assert_eq!(coerced::<All>(sent), read);
+    for kept in ["[[]]", "[1]", r#""[]""#] {
+        assert_eq!(coerced::<Empty>(kept), kept);
+    }
 }

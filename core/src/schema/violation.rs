@@ -46,8 +46,10 @@ impl<'a> Violation<'a> {
         let words = loop {
             finding.fault = Fault::Mismatch;
             (finding.schema.rules.accepts)(finding.schema, finding.value, &mut finding);
-            if let Fault::Mismatch = finding.fault {
-                break "";
+            match finding.fault {
+                Fault::Mismatch => break "",
+                Fault::Refused(write) => return write(finding.value, w),
+                _ => {}
             }
             let follows = replace(&mut has_path, true);
             if !follows {
@@ -60,7 +62,7 @@ impl<'a> Violation<'a> {
             if follows {
                 w.byte(b'.');
             }
-            write_excerpt(w, finding.key);
+            write_excerpt(w, finding.key.as_bytes());
             match finding.fault {
                 Fault::Missing => break "missing; ",
                 Fault::Unknown => break "unknown name; ",
@@ -83,8 +85,7 @@ impl<'a> Violation<'a> {
 }
 
 #[inline(always)]
-fn write_excerpt(w: &mut Writer<'_>, text: &str) {
-    let bytes = text.as_bytes();
+pub(super) fn write_excerpt(w: &mut Writer<'_>, bytes: &[u8]) {
     let mut end = bytes.len().min(ECHO_LIMIT);
     while search::byte_at(bytes, end) & 0xc0 == 0x80 {
         end -= 1;
@@ -93,6 +94,12 @@ fn write_excerpt(w: &mut Writer<'_>, text: &str) {
     if end < bytes.len() {
         w.raw("...");
     }
+}
+
+pub(super) fn write_index(index: usize, w: &mut Writer<'_>) {
+    w.byte(b'[');
+    w.unsigned(index as u64);
+    w.byte(b']');
 }
 
 /// Writes a name from the schema as one of a list.
@@ -106,7 +113,7 @@ pub(super) fn write_name(w: &mut Writer<'_>, name: &str) {
 pub(super) fn write_value(_: &Schema<'_>, value: Value<'_>, w: &mut Writer<'_>) {
     if let Some(text) = value.as_str() {
         w.raw("the string `");
-        write_excerpt(w, text);
+        write_excerpt(w, text.as_bytes());
         return w.byte(b'`');
     }
     write_excerpt(
@@ -115,7 +122,8 @@ pub(super) fn write_value(_: &Schema<'_>, value: Value<'_>, w: &mut Writer<'_>) 
             [b'[', ..] => "an array",
             [b'{', ..] => "an object",
             _ => value.source(),
-        },
+        }
+        .as_bytes(),
     );
 }
 

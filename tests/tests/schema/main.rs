@@ -2,11 +2,14 @@
 
 mod built;
 mod compile_errors;
+mod defaults;
 mod derive;
 mod messages;
 mod oracle;
 mod results;
+mod sizes;
 mod tools;
+mod types;
 
 use picomcp::json::{self, Encode, Encoder};
 use picomcp::schema::Schema;

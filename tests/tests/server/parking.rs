@@ -189,7 +189,6 @@ fn a_client_that_cannot_be_asked_is_told_why() {
         Red,
     }
     #[derive(Describe)]
-    #[expect(dead_code)]
     struct Palette {
         colours: Vec<Colour>,
     }

@@ -3,7 +3,7 @@
 use serde::de::value::BorrowedStrDeserializer;
 use serde::de::{Deserializer, Visitor};
 
-use super::{DecodeError, Result};
+use super::{DecodeError, Refusal, Result};
 
 pub(super) struct Key<'a>(pub(super) &'a str);
 
@@ -17,7 +17,7 @@ macro_rules! quoted {
 }
 
 impl<'a> Deserializer<'a> for Key<'a> {
-    type Error = DecodeError;
+    type Error = Refusal;
 
     fn deserialize_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
         visitor.visit_borrowed_str(self.0)

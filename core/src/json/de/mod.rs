@@ -4,9 +4,11 @@
 
 mod error;
 mod key;
+mod refusal;
 mod whole;
 
 pub use error::DecodeError;
+pub use refusal::Refusal;
 
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, Visitor};
 
@@ -17,7 +19,10 @@ use super::reader::Reader;
 use super::{Number, Value};
 use crate::tuning;
 
-type Result<T> = core::result::Result<T, DecodeError>;
+type Result<T, E = Refusal> = core::result::Result<T, E>;
+
+/// The name of the newtype by which a [`Value`] asks for its text as scanned.
+const VIEW: &str = "$picomcp::json::Value";
 
 impl<'a> Value<'a> {
     /// Converts the value to a serde type. Every `&str` borrows from the parsed buffer, whether or
@@ -37,8 +42,39 @@ impl<'a> Value<'a> {
     ///
     /// # Errors
     /// If the value does not fit the type. Integers are read up to 64 bits.
-    pub fn deserialize<T: Deserialize<'a>>(self) -> Result<T> {
+    pub fn deserialize<T: Deserialize<'a>>(self) -> Result<T, DecodeError> {
+        self.decode().map_err(|refusal| refusal.kind)
+    }
+
+    /// As [`deserialize`](Self::deserialize), with the place and reason of a refusal.
+    #[inline]
+    pub(crate) fn decode<T: Deserialize<'a>>(self) -> Result<T> {
         T::deserialize(Whole(self))
+    }
+}
+
+/// Any value, unparsed. Only this crate's deserializer can lend one, and not through serde's
+/// buffering, as for `flatten` or a tagged enum.
+impl<'de: 'a, 'a> Deserialize<'de> for Value<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct View;
+
+        impl<'de> Visitor<'de> for View {
+            type Value = Value<'de>;
+
+            fn expecting(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                f.write_str("JSON that picomcp has parsed")
+            }
+
+            fn visit_borrowed_bytes<E: de::Error>(self, text: &'de [u8]) -> Result<Value<'de>, E> {
+                let unreadable = || E::invalid_type(de::Unexpected::Bytes(text), &self);
+                super::search::text(text)
+                    .map(Value::scanned)
+                    .ok_or_else(unreadable)
+            }
+        }
+
+        deserializer.deserialize_newtype_struct(VIEW, View)
     }
 }
 
@@ -55,13 +91,24 @@ impl<'a> Decoder<'a> {
             offered: usize::MAX,
         }
     }
+
+    /// Reads the member or element that is next, and blames it for a refusal.
+    #[inline(always)]
+    fn part<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let place = self.reader.address();
+        let mut outcome = read(self);
+        if let Err(refusal) = &mut outcome {
+            refusal.locate(place);
+        }
+        outcome
+    }
 }
 
 // Inlining these is faster on a host, but on a microcontroller it costs flash for every field.
 impl<'a> Decoder<'a> {
     #[tuning::for_speed(inline)]
     #[tuning::for_size(inline(never))]
-    fn open(&mut self, bracket: u8) -> Result<()> {
+    fn open(&mut self, bracket: u8) -> Result<(), DecodeError> {
         if self.reader.peek() != bracket {
             return Err(WrongType);
         }
@@ -120,7 +167,7 @@ impl<'a> Decoder<'a> {
 
     #[tuning::for_speed(inline)]
     #[tuning::for_size(inline(never))]
-    fn boolean(&mut self) -> Result<bool> {
+    fn boolean(&mut self) -> Result<bool, DecodeError> {
         let value = match self.reader.peek() {
             b't' => true,
             b'f' => false,
@@ -130,7 +177,7 @@ impl<'a> Decoder<'a> {
         Ok(value)
     }
 
-    fn number(&mut self) -> Result<Number<'a>> {
+    fn number(&mut self) -> Result<Number<'a>, DecodeError> {
         self.reader.value().as_number().ok_or(WrongType)
     }
 
@@ -157,7 +204,7 @@ impl<'a> Decoder<'a> {
 
     #[tuning::for_speed(inline)]
     #[tuning::for_size(inline(never))]
-    fn signed(&mut self) -> Result<i64> {
+    fn signed(&mut self) -> Result<i64, DecodeError> {
         match self.short_integer() {
             Some(value) => Ok(value.into()),
             None => self.number()?.to_i64().ok_or(InvalidValue),
@@ -166,7 +213,7 @@ impl<'a> Decoder<'a> {
 
     #[tuning::for_speed(inline)]
     #[tuning::for_size(inline(never))]
-    fn unsigned(&mut self) -> Result<u64> {
+    fn unsigned(&mut self) -> Result<u64, DecodeError> {
         match self.short_integer() {
             Some(value) => Ok(value.into()),
             None => self.number()?.to_u64().ok_or(InvalidValue),
@@ -174,7 +221,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// An enum is the name of a variant, or an object with that name as its one key.
-    fn variant(&mut self) -> Result<(&'a str, bool)> {
+    fn variant(&mut self) -> Result<(&'a str, bool), DecodeError> {
         if let Some(name) = self.string() {
             return Ok((name, false));
         }
@@ -205,7 +252,7 @@ macro_rules! forward {
 }
 
 impl<'a> Deserializer<'a> for &mut Decoder<'a> {
-    type Error = DecodeError;
+    type Error = Refusal;
 
     integers! {
         deserialize_i8: signed => visit_i8,
@@ -294,11 +341,19 @@ impl<'a> Deserializer<'a> for &mut Decoder<'a> {
         if self.null() {
             visitor.visit_unit()
         } else {
-            Err(WrongType)
+            Err(WrongType.into())
         }
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'a>>(self, _: &str, visitor: V) -> Result<V::Value> {
+    #[inline]
+    fn deserialize_newtype_struct<V: Visitor<'a>>(
+        self,
+        name: &str,
+        visitor: V,
+    ) -> Result<V::Value> {
+        if name == VIEW {
+            return visitor.visit_borrowed_bytes(self.reader.value().source().as_bytes());
+        }
         visitor.visit_newtype_struct(self)
     }
 
@@ -308,7 +363,7 @@ impl<'a> Deserializer<'a> for &mut Decoder<'a> {
         if self.close() {
             value
         } else {
-            value.and(Err(WrongLength))
+            value.and(Err(WrongLength.into()))
         }
     }
 
@@ -326,32 +381,35 @@ impl<'a> Deserializer<'a> for &mut Decoder<'a> {
         if !in_object || self.close() {
             value
         } else {
-            value.and(Err(WrongLength))
+            value.and(Err(WrongLength.into()))
         }
     }
 }
 
 impl<'a> de::SeqAccess<'a> for Decoder<'a> {
-    type Error = DecodeError;
+    type Error = Refusal;
 
     fn next_element_seed<T: DeserializeSeed<'a>>(&mut self, seed: T) -> Result<Option<T::Value>> {
         if !self.more() {
             return Ok(None);
         }
         self.offered = self.reader.at;
-        seed.deserialize(self).map(Some)
+        self.part(|decoder| seed.deserialize(decoder).map(Some))
     }
 }
 
 impl<'a> de::MapAccess<'a> for Decoder<'a> {
-    type Error = DecodeError;
+    type Error = Refusal;
 
     fn next_key_seed<K: DeserializeSeed<'a>>(&mut self, seed: K) -> Result<Option<K::Value>> {
-        self.key().map(|key| seed.deserialize(Key(key))).transpose()
+        match self.key() {
+            Some(key) => self.part(|_| seed.deserialize(Key(key)).map(Some)),
+            None => Ok(None),
+        }
     }
 
     fn next_value_seed<T: DeserializeSeed<'a>>(&mut self, seed: T) -> Result<T::Value> {
-        seed.deserialize(self)
+        self.part(|decoder| seed.deserialize(decoder))
     }
 }
 
@@ -361,7 +419,7 @@ struct Variant<'d, 'a> {
 }
 
 impl<'a> de::EnumAccess<'a> for Variant<'_, 'a> {
-    type Error = DecodeError;
+    type Error = Refusal;
     type Variant = Self;
 
     fn variant_seed<T: DeserializeSeed<'a>>(self, seed: T) -> Result<(T::Value, Self)> {
@@ -370,7 +428,7 @@ impl<'a> de::EnumAccess<'a> for Variant<'_, 'a> {
 }
 
 impl<'a> de::VariantAccess<'a> for Variant<'_, 'a> {
-    type Error = DecodeError;
+    type Error = Refusal;
 
     fn unit_variant(self) -> Result<()> {
         self.content.map_or(Ok(()), <()>::deserialize)

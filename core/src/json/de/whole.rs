@@ -4,7 +4,7 @@
 use serde::de::{Deserializer, Visitor};
 
 use super::DecodeError::{InvalidValue, WrongType};
-use super::{DecodeError, Decoder, Result};
+use super::{Decoder, Refusal, Result};
 use crate::json::Value;
 
 pub(super) struct Whole<'a>(pub(super) Value<'a>);
@@ -14,7 +14,7 @@ macro_rules! integers {
         fn $method<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
             match self.0.to_narrow().map(TryInto::try_into) {
                 Some(Ok(value)) => visitor.$visit(value),
-                _ => Err(self.0.as_number().map_or(WrongType, |_| InvalidValue)),
+                _ => Err(self.0.as_number().map_or(WrongType, |_| InvalidValue).into()),
             }
         }
     )*};
@@ -31,7 +31,7 @@ macro_rules! walked {
 type Names = &'static [&'static str];
 
 impl<'a> Deserializer<'a> for Whole<'a> {
-    type Error = DecodeError;
+    type Error = Refusal;
 
     fn deserialize_bool<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
         visitor.visit_bool(self.0.as_bool().ok_or(WrongType)?)

@@ -1,10 +1,16 @@
+use crate::json::edit;
 use crate::json::{Value, Writer};
 use crate::schema::limits::{Length, write_count};
 use crate::schema::node::{Fault, Finding, Rules, Schema, Shape};
-use crate::schema::violation::write_value;
+use crate::schema::violation::{write_index, write_value};
 
 static RULES: Rules = Rules {
     accepts,
+    coerce: |schema, value| {
+        if let Shape::Array { items, .. } = schema.shape {
+            edit::each_element(value, |element| items.coerce(element));
+        }
+    },
     open: |schema, w| {
         let Shape::Array { items, length, .. } = schema.shape else {
             return;
@@ -21,10 +27,7 @@ static RULES: Rules = Rules {
         w.raw("an array");
         length.write_words(w, "item");
     },
-    got: |schema, value, w| match value.as_array() {
-        Some(elements) => write_count(w, elements.count(), "item"),
-        None => write_value(schema, value, w),
-    },
+    got,
 };
 
 impl<'a> Schema<'a> {
@@ -62,19 +65,33 @@ fn accepts<'v>(schema: &'v Schema<'v>, value: Value<'v>, finding: &mut Finding<'
         if count > length.max {
             break;
         }
-        if !(items.rules.accepts)(items, element, finding) {
-            *finding = Finding {
-                fault: Fault::Element(count - 1, write_index),
-                ..Finding::mismatch(items, element)
-            };
+        if !admits(items, count - 1, element, finding) {
             return false;
         }
     }
     length.admits(count)
 }
 
-fn write_index(index: usize, w: &mut Writer<'_>) {
-    w.byte(b'[');
-    w.unsigned(index as u64);
-    w.byte(b']');
+pub(super) fn got(schema: &Schema<'_>, value: Value<'_>, w: &mut Writer<'_>) {
+    match value.as_array() {
+        Some(elements) => write_count(w, elements.count(), "item"),
+        None => write_value(schema, value, w),
+    }
+}
+
+/// Whether `element`, at `index` of its array, fits `schema`. If not, it is blamed.
+pub(super) fn admits<'v>(
+    schema: &'v Schema<'v>,
+    index: usize,
+    element: Value<'v>,
+    finding: &mut Finding<'v>,
+) -> bool {
+    let fits = (schema.rules.accepts)(schema, element, finding);
+    if !fits {
+        *finding = Finding {
+            fault: Fault::Element(index, write_index),
+            ..Finding::mismatch(schema, element)
+        };
+    }
+    fits
 }

@@ -8,6 +8,7 @@ static RULES: Rules = Rules {
     accepts: |schema, value, _| {
         decoded_length(value).is_some_and(|length| bytes(schema).admits(length))
     },
+    coerce: |_, _| {},
     open: |schema, w| {
         w.raw(r#"{"type":"string","contentEncoding":"base64""#);
         Length {

@@ -7,6 +7,7 @@ static RULES: Rules = Rules {
             .as_str()
             .is_some_and(|text| names(schema).contains(&text))
     },
+    coerce: |_, _| {},
     open: |schema, w| {
         w.raw(r#"{"type":"string","enum":["#);
         w.each(names(schema), |w, name| w.string(name));

@@ -11,6 +11,7 @@ static DOUBLE: Rules = rules::<f64>();
 const fn rules<F: Float>() -> Rules {
     Rules {
         accepts: accepts::<F>,
+        coerce: super::scalar::coerce,
         open: open::<F>,
         expected: expected::<F>,
         got: got::<F>,

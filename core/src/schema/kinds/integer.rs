@@ -13,6 +13,7 @@ static NARROW: Rules = Rules {
         };
         (range.min as i64..=range.max as i64).contains(&number)
     },
+    coerce: super::scalar::coerce,
     open: |schema, w| {
         write_narrow(
             schema,
@@ -26,6 +27,7 @@ static NARROW: Rules = Rules {
 
 static WIDE: Rules = Rules {
     accepts: accepts_wide,
+    coerce: super::scalar::coerce,
     // A client that holds numbers as doubles would round the ends of the 64-bit types out of range.
     open: |schema, w| {
         w.raw(r#"{"type":"integer""#);

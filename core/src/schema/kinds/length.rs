@@ -21,7 +21,7 @@ impl Schema<'_> {
                 };
                 self.rules = &string::LIMITED;
             }
-            Shape::Array { length, .. } => {
+            Shape::Array { length, .. } | Shape::Map { length, .. } => {
                 *length = Length { min, max };
             }
             _ => {}

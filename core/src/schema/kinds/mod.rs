@@ -1,5 +1,6 @@
 //! Each kind of schema: its constructor, its check, its JSON and its part of a message.
 
+mod any;
 mod array;
 mod base64;
 mod boolean;
@@ -7,7 +8,12 @@ mod choice;
 mod float;
 mod integer;
 mod length;
+#[cfg(feature = "alloc")]
+mod map;
 mod members;
-mod object;
-mod raw;
+pub(super) mod object;
+pub(super) mod raw;
+mod scalar;
 mod string;
+mod tuple;
+pub(super) mod union;

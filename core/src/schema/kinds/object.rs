@@ -5,8 +5,11 @@ use crate::schema::const_for::const_for;
 use crate::schema::node::{Rules, Schema, Shape};
 use crate::schema::violation::{write_name, write_value};
 
+pub(in crate::schema) const DENIAL: &str = r#","additionalProperties":false"#;
+
 static OPEN: Rules = Rules {
     accepts: members::fit,
+    coerce: members::coerce,
     open,
     expected: |_, w| w.raw("an object"),
     got: write_value,
@@ -14,9 +17,10 @@ static OPEN: Rules = Rules {
 
 static CLOSED: Rules = Rules {
     accepts: members::fit_exactly,
+    coerce: members::coerce,
     open: |schema, w| {
         open(schema, w);
-        w.raw(r#","additionalProperties":false"#);
+        w.raw(DENIAL);
     },
     expected: |schema, w| {
         w.raw(if schema.properties().is_empty() {
@@ -31,7 +35,36 @@ static CLOSED: Rules = Rules {
     got: write_value,
 };
 
+/// An enum as serde tags it by default: the one member's name is the variant's.
+static ONE_MEMBER: Rules = Rules {
+    accepts: |schema, value, finding| {
+        members::fit_exactly(schema, value, finding)
+            && value
+                .as_object()
+                .is_some_and(|members| members.count() == 1)
+    },
+    open: |schema, w| {
+        (CLOSED.open)(schema, w);
+        w.raw(r#","minProperties":1,"maxProperties":1"#);
+    },
+    expected: |schema, w| {
+        w.raw("an object with exactly one of");
+        w.each(schema.properties(), |w, property| {
+            write_name(w, property.name)
+        });
+    },
+    ..CLOSED
+};
+
 impl<'a> Schema<'a> {
+    /// An object with exactly one of these optional members.
+    pub(in crate::schema) const fn one_member(properties: &'a [Property<'a>]) -> Self {
+        Self {
+            rules: &ONE_MEMBER,
+            ..Self::object(properties).deny_unknown()
+        }
+    }
+
     /// An object with these members. Others are ignored, unless [denied](Self::deny_unknown).
     pub const fn object(properties: &'a [Property<'a>]) -> Self {
         let (mut required, mut deepest) = (0, 0);
@@ -63,23 +96,32 @@ impl<'a> Schema<'a> {
 }
 
 fn open(schema: &Schema<'_>, w: &mut Writer<'_>) {
-    let Shape::Object {
+    if let Shape::Object {
         properties,
         required,
         ..
     } = schema.shape
-    else {
-        return;
-    };
+    {
+        open_with(properties, required != 0, |property| property.required, w);
+    }
+}
+
+#[inline(always)]
+pub(in crate::schema) fn open_with(
+    properties: &[Property<'_>],
+    has_required: bool,
+    is_required: impl Fn(&Property<'_>) -> bool,
+    w: &mut Writer<'_>,
+) {
     w.raw(r#"{"type":"object","properties":{"#);
     w.each(properties, |w, property| property.write(w));
-    if required == 0 {
+    if !has_required {
         return w.byte(b'}');
     }
     w.raw(r#"},"required":["#);
     w.walk(&mut |w, from| {
         let mut index = from;
-        while !properties.get(index)?.required {
+        while !is_required(properties.get(index)?) {
             index += 1;
         }
         if from != 0 {

@@ -3,13 +3,16 @@
 use crate::json::Writer;
 use crate::schema::node::{Rules, Schema, Shape};
 use crate::schema::raw_json::{member, object, write_on_one_line};
+use crate::schema::violation::write_value;
 use crate::texts::same;
 
 static RULES: Rules = Rules {
     accepts: |_, _, _| true,
+    coerce: |_, _| {},
     open,
-    expected: |_, _| {},
-    got: |_, _, _| {},
+    // Only a result can fail it, by being no object.
+    expected: |_, w| w.raw("an object"),
+    got: write_value,
 };
 
 impl<'a> Schema<'a> {
@@ -44,11 +47,37 @@ impl<'a> Schema<'a> {
 }
 
 fn open(schema: &Schema<'_>, w: &mut Writer<'_>) {
-    let Shape::Raw { json, .. } = schema.shape else {
-        return;
-    };
-    let [unclosed @ .., _] = json.as_bytes() else {
-        return;
-    };
-    write_on_one_line(w, unclosed);
+    if let Shape::Raw { json, .. } = schema.shape {
+        open_text(json, w);
+    }
+}
+
+/// A type whose schema is made when the program runs, as by schemars. Its `Deserialize` validates.
+pub trait Generated {
+    /// The schema of an object, as JSON that ends with its closing brace.
+    fn json() -> &'static str;
+}
+
+/// The raw schema that `T` gives.
+pub const fn generated<T: Generated>() -> Schema<'static> {
+    Schema {
+        rules: &const {
+            Rules {
+                open: |_, w| open_text(T::json(), w),
+                ..RULES
+            }
+        },
+        shape: Shape::Raw {
+            json: "",
+            describes_object: true,
+            #[cfg(feature = "http")]
+            headers: None,
+        },
+    }
+}
+
+fn open_text(json: &str, w: &mut Writer<'_>) {
+    if let [unclosed @ .., _] = json.as_bytes() {
+        write_on_one_line(w, unclosed);
+    }
 }

@@ -8,6 +8,7 @@ const OPEN: &str = r#"{"type":"string""#;
 
 static ANY: Rules = Rules {
     accepts: |_, value, _| value.as_str().is_some(),
+    coerce: |_, _| {},
     open: |_, w| w.raw(OPEN),
     expected: |_, w| w.raw("a string"),
     got: write_value,
@@ -19,6 +20,7 @@ pub(super) static LIMITED: Rules = Rules {
             .as_str()
             .is_some_and(|text| schema.admits_string(text))
     },
+    coerce: |_, _| {},
     open: |schema, w| {
         w.raw(OPEN);
         limits(schema).0.write_keywords(w, "Length");

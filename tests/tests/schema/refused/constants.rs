@@ -3,11 +3,6 @@
 use picomcp::{Describe, Tools};
 
 #[derive(Describe)]
-struct Letter {
-    letter: char, // error: `char` has no schema
-}
-
-#[derive(Describe)]
 struct WithoutAlloc {
     text: String, // error: String` has no schema
     list: Vec<bool>, // error: `Vec<bool>` has no schema
@@ -97,6 +92,12 @@ struct Place {
     region: bool,
 }
 
+#[derive(Describe)]
+enum Either {
+    Off,
+    Level(u8),
+}
+
 #[derive(Tools)]
 enum Unfit<'a> {
     #[tool(name = "gpio.read")]
@@ -109,6 +110,8 @@ enum Unfit<'a> {
     Scalar, // error: the output of tool `scalar`: must be an object
     #[tool(input_schema = r#"{"type": "object",}"#)] // error: must be one valid JSON object
     Raw,
+    #[tool(output = Either)]
+    Union, // error: some hosts reject a union at the root
     Slice { bytes: &'a [u8] }, // error: `bytes` of tool `slice`: a slice cannot be read
     Gaps { values: [Option<u8>; 2] }, // error: an `Option` can only be a named field
     Many { places: [Place; 2] }, // error: a header cannot be inside an array

@@ -21,24 +21,16 @@ struct Alias {
 }
 
 #[derive(Describe)]
-#[serde(untagged)] // error: `#[serde(untagged)]`: use a struct with a unit enum and `Option`
+#[serde(untagged)]
 enum Untagged {
-    A,
+    A, // error: without a tag this variant is `null`
 }
 
-#[derive(Describe)]
-#[serde(tag = "kind")] // error: `#[serde(tag)]`: use a struct with a unit enum and `Option` fields
+#[derive(Tools)]
+#[serde(tag = "kind")] // error: `#[serde(tag)]`: it is honoured only on an enum that derives `Describe`
 enum Tagged {
     A,
 }
-
-#[derive(Describe)]
-enum Data {
-    A(bool), // error: a variant with data has no portable schema: use a struct with a unit
-}
-
-#[derive(Describe)]
-struct Tuple(bool, bool); // error: `Tuple` has no portable schema: give the fields names, or use an array
 
 #[derive(Describe)]
 struct Unit; // error: `Unit` has no portable schema: write `{}` after the name, for an

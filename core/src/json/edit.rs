@@ -1,0 +1,54 @@
+//! Changes scanned text in place, such that it stays scanned text of the same length.
+
+use super::reader::Reader;
+use super::value::Value;
+use super::{scan, search, unescape};
+use core::ops::Range;
+
+/// Blanks the quotes of the string `value`, if it spells exactly a boolean, or else a number.
+pub(crate) fn unquote(value: &mut [u8], is_boolean: bool) {
+    if let [open, content @ .., close] = value
+        && let first = search::byte_at(content, 0)
+        && matches!(*open, b'"' | unescape::MARKED)
+        && first != b'n'
+        && (first > b'9') == is_boolean
+        && scan::scalar(content, 0, first) == Ok(content.len())
+    {
+        (*open, *close) = (b' ', b' ');
+    }
+}
+
+/// Turns `value` into an empty object if it is an empty array, and says whether it was an object.
+#[inline(always)]
+pub(crate) fn empty_array_to_object(value: &mut [u8]) -> bool {
+    let is_empty = Reader::over(value, 1).span().end == value.len();
+    match value {
+        [open @ b'[', .., close] if is_empty => (*open, *close) = (b'{', b'}'),
+        [b'{', ..] => return true,
+        _ => {}
+    }
+    false
+}
+
+/// The name and the place of the value of the first member of `object` from `at` on.
+#[inline(always)]
+pub(crate) fn member_after(object: &[u8], at: usize) -> Option<(&str, Range<usize>)> {
+    let mut reader = Reader::over(object, at);
+    let key = search::text(object.get(reader.span())?)?;
+    Some((Value::scanned(key).as_str()?, reader.span()))
+}
+
+/// Calls `visit` with each element, if `value` is an array.
+#[inline(always)]
+pub(crate) fn each_element(value: &mut [u8], mut visit: impl FnMut(&mut [u8])) {
+    if search::byte_at(value, 0) != b'[' {
+        return;
+    }
+    let mut reader = Reader::over(value, 1);
+    while !matches!(reader.peek(), b']' | 0) {
+        let span = reader.span();
+        let end = span.end;
+        visit(value.get_mut(span).unwrap_or_default());
+        reader = Reader::over(value, end);
+    }
+}
