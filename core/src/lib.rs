@@ -86,7 +86,7 @@ pub mod http;
 mod driver;
 #[cfg(any(feature = "embassy-usb", feature = "usbd-serial"))]
 pub use driver::usb;
-pub use driver::{Duplex, asynch, blocking};
+pub use driver::{Duplex, Tables, asynch, blocking};
 
 mod hook;
 mod show;

@@ -33,6 +33,13 @@ use core::task::Poll;
 use embedded_io_async::{Read, Write};
 
 connection!(async, AsyncFnMut, .await);
+handler!({
+    /// Waits until a deferred call has something to send. This future is dropped whenever a request
+    /// comes, and the stream's read whenever this returns, so both must be safe to drop.
+    async fn ready(&mut self) -> Ticket {
+        core::future::pending().await
+    }
+}, async, .await);
 reply!(async, .await);
 stream!(async, .await);
 transmit!(async, .await);
@@ -59,6 +66,57 @@ impl<'b, Io: Read, T: Transport<'b>> Connection<'b, Io, T> {
                 return Ok(true);
             };
             self.engine.read(outcome.map_err(|error| error.kind()))?;
+        }
+    }
+}
+
+impl<'b, Io: Read + Write, T: Transport<'b>> Connection<'b, Io, T> {
+    /// Serves `handler` until the input ends or the stream fails, and may then be called again.
+    ///
+    /// If the error says that the client has gone, as a USB port's does, the engine is
+    /// [reset](Engine::reset). The next call begins by cancelling that client's deferred calls.
+    pub async fn run(
+        &mut self,
+        server: &Server<'_>,
+        handler: &mut impl Handler,
+    ) -> Result<(), Error> {
+        let outcome = self.handle_all(server, handler).await;
+        outcome.inspect_err(|&error| self.reset_after(error))
+    }
+
+    async fn handle_all(
+        &mut self,
+        server: &Server<'_>,
+        handler: &mut impl Handler,
+    ) -> Result<(), Error> {
+        let mut has_resumed = false;
+        loop {
+            let (input, ticket) = {
+                let (mut wait, mut ready) = (pin!(self.wait()), pin!(handler.ready()));
+                // Both are polled, so that neither starves the other.
+                poll_fn(|context| {
+                    let input = wait.as_mut().poll(context)?;
+                    // A handler that is always ready must not starve other tasks either.
+                    if input.is_pending() && core::mem::take(&mut has_resumed) {
+                        context.waker().wake_by_ref();
+                        return Poll::Pending;
+                    }
+                    match (input, ready.as_mut().poll(context)) {
+                        (Poll::Pending, Poll::Pending) => Poll::Pending,
+                        either => Poll::Ready(Ok(either)),
+                    }
+                })
+                .await?
+            };
+            if let Poll::Ready(ticket) = ticket {
+                has_resumed = true;
+                self.handle_ready(server, handler, ticket).await?;
+            }
+            match input {
+                Poll::Ready(true) => self.handle_next(server, handler).await?,
+                Poll::Ready(false) => return self.close(server).await,
+                Poll::Pending => {}
+            }
         }
     }
 }

@@ -25,6 +25,12 @@ use crate::tuning;
 use embedded_io::{Read, ReadReady, Write};
 
 connection!(, FnMut,);
+handler!({
+    /// A deferred call that has something to send. Every [`run_once`](Connection::run_once) asks.
+    fn ready(&mut self) -> Option<Ticket> {
+        None
+    }
+},,);
 reply!(,);
 stream!(,);
 transmit!(,);
@@ -63,5 +69,31 @@ impl<'b, Io: Read, T: Transport<'b>> Connection<'b, Io, T> {
     fn read(&mut self) -> Result<(), Error> {
         let outcome = self.io.read(self.engine.space());
         self.engine.read(outcome.map_err(|error| error.kind()))
+    }
+}
+
+impl<'b, Io: Read + ReadReady + Write, T: Transport<'b>> Connection<'b, Io, T> {
+    /// Serves `handler` for one step: at most one deferred call and one request. It never waits for
+    /// input. After `false`, the program may sleep until an interrupt.
+    ///
+    /// If an error says that the client has gone, as a USB port's does, the engine is
+    /// [reset](Engine::reset). The next steps cancel that client's deferred calls.
+    pub fn run_once(
+        &mut self,
+        server: &Server<'_>,
+        handler: &mut impl Handler,
+    ) -> Result<bool, Error> {
+        let mut step = || {
+            let has_work = self.poll()?;
+            let ticket = handler.ready();
+            if let Some(ticket) = ticket {
+                self.handle_ready(server, handler, ticket)?;
+            }
+            if has_work {
+                self.handle_next(server, handler)?;
+            }
+            Ok(has_work || ticket.is_some())
+        };
+        step().inspect_err(|&error| self.reset_after(error))
     }
 }

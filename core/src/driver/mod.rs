@@ -3,6 +3,8 @@
 #[macro_use]
 mod connection;
 #[macro_use]
+mod handler;
+#[macro_use]
 mod reply;
 #[macro_use]
 mod stream;
@@ -13,7 +15,9 @@ pub mod asynch;
 pub mod blocking;
 mod duplex;
 mod prelude;
+mod tables;
 #[cfg(any(feature = "embassy-usb", feature = "usbd-serial"))]
 pub mod usb;
 
 pub use duplex::Duplex;
+pub use tables::Tables;

@@ -12,7 +12,8 @@
 //! The client has gone when the host closes the port (DTR falls) or resets the bus, as it does after
 //! replugging. A host that never raises DTR is served too. The write under way and the next read
 //! then fail with [`NotConnected`](embedded_io::ErrorKind::NotConnected), and the read after that
-//! waits for a new client. [Reset](crate::Engine::reset) the engine on that error.
+//! waits for a new client. `run` and `run_once` [reset](crate::Engine::reset) the engine on that
+//! error, and any other loop must.
 //!
 //! A packet that the hardware already holds cannot be taken back. If the port is closed in the middle
 //! of a reply, the next client may read up to 64 bytes of it, on a line of their own.

@@ -11,7 +11,7 @@ use usbd_serial::SerialPort;
 /// A usb-device device whose only class is a usbd-serial port.
 ///
 /// Every read and write polls the device, and spins until it can go on. usb-device wants a poll every
-/// 10 ms, so [`poll`](crate::blocking::Connection::poll) the connection from the USB interrupt or a
+/// 10 ms, so call [`run_once`](crate::blocking::Connection::run_once) from the USB interrupt or a
 /// main loop, and defer slow calls.
 ///
 /// ```

@@ -1,0 +1,63 @@
+//! The usual application's loop, around a trait for its own part.
+
+macro_rules! handler {
+    ({ $($ready:tt)* }, $($async:ident)?, $($await:tt)*) => {
+        /// An application's side of a [`Connection`]. Only [`call`](Self::call) is required.
+        #[allow(async_fn_in_trait)] // A connection's futures are not `Send` anyway.
+        pub trait Handler {
+            /// The enum that derives [`Tools`](macro@crate::Tools).
+            type Tools: Tools;
+
+            /// Answers a call, or [defers](Reply::defer) it.
+            $($async)? fn call<'a>(
+                &mut self,
+                tool: <Self::Tools as Tools>::Call<'a>,
+                reply: Reply<'a, kind::Call, impl Write>,
+            ) -> Result<(), Error>;
+
+            /// Takes every other event, such as a resource's read or a deferred call's cancellation.
+            $($async)? fn event(&mut self, event: Event<'_, impl Write>) -> Result<(), Error> {
+                _ = event;
+                Ok(())
+            }
+
+            $($ready)*
+
+            /// Answers the call that [`ready`](Self::ready) named, or sends its progress.
+            $($async)? fn resume(&mut self, ticket: Ticket, reply: Reply<'_, kind::Call, impl Write>) -> Result<(), Error> {
+                _ = (ticket, reply);
+                Ok(())
+            }
+        }
+
+        impl<'b, Io: Write, T: Transport<'b>> Connection<'b, Io, T> {
+            $($async)? fn handle_next<H: Handler>(&mut self, server: &Server<'_>, handler: &mut H) -> Result<(), Error> {
+                match self.next(server)$($await)*? {
+                    Some(Event::Call(reply)) => match reply.request().parse::<H::Tools>() {
+                        Some(tool) => handler.call(tool, reply)$($await)*,
+                        None => handler.event(Event::Call(reply))$($await)*,
+                    },
+                    Some(event) => handler.event(event)$($await)*,
+                    None => Ok(()),
+                }
+            }
+
+            $($async)? fn handle_ready(&mut self, server: &Server<'_>, handler: &mut impl Handler, ticket: Ticket) -> Result<(), Error> {
+                match self.resume(server, ticket) {
+                    Some(reply) => handler.resume(ticket, reply)$($await)*,
+                    None => Ok(()),
+                }
+            }
+
+            /// Forgets the client if `error` says that it has gone.
+            fn reset_after(&mut self, error: Error) {
+                use ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, NotConnected};
+                if let Error::Read(kind) | Error::Write(kind) = error
+                    && matches!(kind, NotConnected | ConnectionReset | ConnectionAborted | BrokenPipe)
+                {
+                    self.engine().reset();
+                }
+            }
+        }
+    };
+}
