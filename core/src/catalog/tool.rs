@@ -114,8 +114,13 @@ impl<'a> Tool<'a> {
     }
 
     pub(crate) fn write(&self, w: &mut Writer<'_>, revision: Revision) {
-        self.label.open(w, revision);
-        w.raw(r#","inputSchema":"#);
+        w.group(64, |w| {
+            self.label.open(w, revision);
+            w.raw(r#","inputSchema":"#);
+        });
+        if w.is_full() {
+            return;
+        }
         self.input.write(w);
         if let Some(hooks) = self.hooks.get() {
             (hooks.write)(self, w, revision);

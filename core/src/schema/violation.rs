@@ -7,6 +7,8 @@ use core::mem::replace;
 
 /// How many bytes of the sender's own text a message repeats.
 const ECHO_LIMIT: usize = 40;
+/// More of the writer's steps than a message takes about the deepest value.
+const MOST_STEPS: usize = 32 * crate::json::MAX_DEPTH;
 
 /// Why a value does not fit a [`Schema`].
 ///
@@ -41,6 +43,11 @@ impl<'a> Violation<'a> {
 
     /// Writes the message as the inside of a JSON string. It opens one list.
     pub(crate) fn write_text(&self, w: &mut Writer<'_>) {
+        // The fault is found by validating again, which the rest of a reply must not pay for.
+        w.group(MOST_STEPS, |w| self.find_and_write(w));
+    }
+
+    fn find_and_write(&self, w: &mut Writer<'_>) {
         let mut finding = Finding::mismatch(self.schema, self.value);
         let mut has_path = false;
         let words = loop {

@@ -101,9 +101,12 @@ impl<'a> Frame<'a> {
 
 impl Encode for Frame<'_> {
     fn encode(&self, w: &mut Writer<'_>) {
-        open(self.request, self.purpose, w);
-        self.members.write(self.request, w);
-        frame::close(self.purpose, w);
+        w.group(64, |w| open(self.request, self.purpose, w));
+        // The id may fill any number of buffers, and those runs must not pay for the members.
+        if !w.is_full() {
+            self.members.write(self.request, w);
+            frame::close(self.purpose, w);
+        }
     }
 }
 

@@ -5,12 +5,12 @@
 //! run stopped, and the place in each list around it, so the next run skips straight there.
 //!
 //! An encoder must make the same calls on every run. The code between its calls is run every time,
-//! so anything that takes more than constant time goes inside one of these:
+//! so work that takes more than constant time belongs in one of these places:
 //!
-//! | Work | Method | It is done |
+//! | Work | Place | It is done |
 //! | --- | --- | --- |
+//! | A search of the request | Before encoding begins, or in a place of [`Writer::walk`] | Once |
 //! | A loop over data | [`Writer::each`], [`Writer::walk`] | From the item where the last run stopped |
-//! | A search of the request | [`Writer::with_found`] | Once |
 //! | Working out a short text | [`Writer::group`] | In the runs that write some of that text |
 
 use super::unescape::{self, COUNTED, MARKED};
@@ -303,35 +303,6 @@ impl<'a> Writer<'a> {
             debug_assert!(self.is_full() || self.step <= last, "too many steps");
         }
         self.step = last;
-    }
-
-    /// Runs `write` on the part of `source` that `search` finds, if it finds one. Only the first
-    /// run to get here searches: later ones take the part's ends from the two lists that this opens.
-    #[allow(dead_code, reason = "the engine is yet to call it")]
-    pub(crate) fn with_found<'v>(
-        &mut self,
-        source: Value<'v>,
-        search: impl Fn() -> Option<Value<'v>>,
-        write: impl Fn(&mut Self, Value<'v>),
-    ) {
-        let text = source.source();
-        let mut length = 0;
-        // Place 0 means "not yet known", so the start is kept as one more than it is.
-        self.walk(&mut |w, place| {
-            let Some(start) = place.checked_sub(1) else {
-                let found = search()?.source();
-                length = found.len();
-                return Some(found.as_ptr().addr().checked_sub(text.as_ptr().addr())? + 1);
-            };
-            w.walk(&mut |w, kept_length| {
-                if kept_length == 0 {
-                    return (length != 0).then_some(length);
-                }
-                write(w, Value::within(text, start..start + kept_length));
-                None
-            });
-            None
-        });
     }
 
     /// Runs `item` from place 0, and again from each place that it returns, until it returns `None`.

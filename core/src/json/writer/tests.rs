@@ -1,5 +1,4 @@
 use super::{Cursor, Writer};
-use crate::json::parse;
 use core::cell::Cell;
 use std::{format, string::String, vec::Vec};
 
@@ -13,29 +12,6 @@ fn written(buffer_size: usize, encode: impl Fn(&mut Writer<'_>)) -> String {
         all.extend_from_slice(&buffer[..length]);
         if is_finished {
             return String::from_utf8(all).unwrap();
-        }
-    }
-}
-
-#[test]
-fn a_search_is_made_once_whatever_the_buffer() {
-    let list = format!("[{}0]", r#""a\nb","#.repeat(20));
-    let mut text = format!(r#"{{"before":1,"list":{list},"after":2}}"#).into_bytes();
-    let source = parse(&mut text).unwrap();
-    for (key, expected) in [("list", list.as_str()), ("after", "2"), ("absent", "")] {
-        for size in 6..40 {
-            let searches = Cell::new(0);
-            let search = || {
-                searches.update(|count| count + 1);
-                source.get(key)
-            };
-            let all = written(size, |w| {
-                w.raw("a long opening ");
-                w.with_found(source, search, |w, found| w.value(found));
-                w.raw(" a long closing");
-            });
-            assert_eq!(all, format!("a long opening {expected} a long closing"));
-            assert_eq!(searches.get(), 1);
         }
     }
 }
