@@ -13,7 +13,7 @@ type Work = Box<dyn FnOnce(Reply<'_>) -> Result<(), Error> + Send>;
 pub(crate) enum Job {
     Resume(Ticket, Work),
     Flush,
-    EndOfInput,
+    StdinClosed,
 }
 
 /// Reaches a running [`Stdio`](crate::Stdio) from any thread, or from its own handler.

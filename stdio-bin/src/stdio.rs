@@ -182,7 +182,7 @@ impl Drop for Farewell<'_, '_> {
         if thread::panicking() {
             lock(self.1).engine().reset();
         }
-        self.0.post(Job::EndOfInput);
+        self.0.post(Job::StdinClosed);
     }
 }
 
@@ -246,7 +246,7 @@ fn work(shared: &Shared<'_>, server: &Server<'_>, jobs: Receiver<Job>) -> Result
         match job {
             Job::Resume(ticket, work) => connection.resume(server, ticket).map_or(Ok(()), work)?,
             Job::Flush => {}
-            Job::EndOfInput => input_ended = true,
+            Job::StdinClosed => input_ended = true,
         }
         connection.flush(server)?;
         if input_ended && connection.engine().in_flight() == 0 {

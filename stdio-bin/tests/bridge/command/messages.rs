@@ -33,6 +33,7 @@ fn what_the_engine_accepts_is_served_under_the_hosts_own_spelling() {
         "1e2",
         "-0",
         "10e-1",
+        "1e30",
         "123456789012345678901234567890",
     ] {
         host.write(&format!(
@@ -41,6 +42,30 @@ fn what_the_engine_accepts_is_served_under_the_hosts_own_spelling() {
         let reply = host.stdout.recv_timeout(super::PATIENCE).unwrap();
         assert!(reply.contains(&format!(r#""id":{id},"result""#)), "{reply}");
     }
+}
+
+#[test]
+fn what_the_engine_refuses_gets_its_code_and_never_reaches_the_board() {
+    let (device, mut host, _) = connected(&[]);
+    for (members, code, id) in [
+        (r#""id":1,"id":2,"method":"m""#, -32600, Value::Null),
+        (r#""id":1,"method":"m","method":"m""#, -32600, json!(1)),
+        (r#""id":1,"method":"m","params":[1]"#, -32602, json!(1)),
+        (
+            r#""id":1,"method":"m","params":[],"params":[]"#,
+            -32600,
+            json!(1),
+        ),
+    ] {
+        host.write(&format!("{{\"jsonrpc\":\"2.0\",{members}}}\n"));
+        let reply = host.next();
+        assert_eq!(
+            (&reply["error"]["code"], &reply["id"]),
+            (&json!(code), &id),
+            "{members}"
+        );
+    }
+    assert_eq!(device.board().count("m"), 0);
 }
 
 #[test]

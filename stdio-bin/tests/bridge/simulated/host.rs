@@ -60,7 +60,7 @@ fn input_as_people_save_it_is_served() {
     );
     text.bytes()
         .for_each(|byte| sim.input(Input::Host(STDIO, vec![byte])));
-    sim.input(Input::EndOfInput);
+    sim.input(Input::StdinClosed);
     sim.run(200);
     assert_eq!((sim.stdout.len(), &sim.board.runs[..]), (2, &[1, 2][..]));
 }
@@ -82,7 +82,7 @@ fn the_end_of_input_finishes_calls_and_closes_the_rest() {
         call(1, "defer", 2000),
         legacy_call(2, "confirm", 0),
     ]);
-    sim.input(Input::EndOfInput);
+    sim.input(Input::StdinClosed);
     sim.run(1000);
     assert!(!sim.bridge.is_finished());
     sim.run(2000);
@@ -97,7 +97,7 @@ fn the_end_of_input_finishes_calls_and_closes_the_rest() {
 fn a_port_that_never_opens_fails_every_request() {
     let mut sim = Sim::unopened(Default::default());
     sim.send_all(handshake());
-    sim.input(Input::EndOfInput);
+    sim.input(Input::StdinClosed);
     sim.input(Input::Abandoned("no such port".into()));
     assert_failed(sim.reply("init"), "unreachable", false);
     assert!(sim.bridge.is_finished());

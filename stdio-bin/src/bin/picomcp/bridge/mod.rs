@@ -105,7 +105,7 @@ pub fn run(args: Args) -> ExitCode {
         if let Err(error) = hosts::read(STDIO, io::stdin(), &from_host) {
             log(&format!("cannot read stdin: {error}"));
         }
-        let _ = from_host.send(Event::Input(Input::EndOfInput));
+        let _ = from_host.send(Event::Input(Input::StdinClosed));
     });
     thread::spawn(move || port::maintain(&args, &shared, &events));
 

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use picomcp::json::Quoted;
 
-use super::host_lines::{BadLine, HostLines};
-use super::message::canonical_id;
+use super::host_lines::HostLines;
+use super::message::{Invalid, canonical_id};
 use super::session::HostSession;
 use super::{Bridge, Fault, Field, HostId, Job, Kind, Message, Role, STDIO, Serial};
 
@@ -80,7 +80,7 @@ impl Bridge {
         }
     }
 
-    fn refuse(&mut self, host: HostId, BadLine { id, code, cause }: &BadLine) {
+    fn refuse(&mut self, host: HostId, Invalid { id, code, cause }: &Invalid) {
         let id = id.as_ref().map(|id| format!(r#""id":{id},"#));
         let error = format!(
             r#"{{"jsonrpc":"2.0",{}"error":{{"code":{code},"message":{}}}}}"#,
@@ -90,11 +90,7 @@ impl Bridge {
         self.tell_host(host, error);
     }
 
-    fn host_message(&mut self, host: HostId, mut message: Message) {
-        // Released boards refuse PHP's spelling of an empty object.
-        if message.get(Field::Params) == Some("[]") {
-            message = message.replacing(Field::Params, "{}");
-        }
+    fn host_message(&mut self, host: HostId, message: Message) {
         match (message.kind(), message.method()) {
             (Kind::Request, _) => self.accept(host, message, Role::Request),
             (Kind::Notification, "notifications/cancelled") => {

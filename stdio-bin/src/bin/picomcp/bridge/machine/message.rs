@@ -4,6 +4,7 @@ use std::fmt::{Display, Write as _};
 use std::ops::Range;
 
 use picomcp::json::{self, Object, Quoted};
+use picomcp::rpc;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -67,9 +68,11 @@ const PATHS: &[(&[&str], Field)] = &[
     (&["error", "data", "handshake"], Field::Handshake),
 ];
 
-pub enum Invalid {
-    Json(json::Error),
-    Envelope(&'static str),
+/// Why a line is refused.
+pub struct Invalid {
+    pub id: Option<String>,
+    pub code: i32,
+    pub cause: String,
 }
 
 #[derive(Clone)]
@@ -81,22 +84,44 @@ pub struct Message {
 }
 
 impl Message {
+    /// Accepts what the engine accepts.
     pub fn parse(line: &[u8]) -> Result<Self, Invalid> {
         let mut copy = line.to_vec();
-        let value = json::parse(&mut copy).map_err(Invalid::Json)?;
-        let object = value.as_object();
-        let message = Self::from(object.ok_or(Invalid::Envelope("expected one JSON object"))?);
-        match message.flaw() {
-            Some(flaw) => Err(Invalid::Envelope(flaw)),
-            None => Ok(message),
+        let message = rpc::parse(&mut copy).map_err(|invalid| Invalid {
+            id: invalid.id().map(|id| id.to_string()),
+            code: invalid.code().0,
+            cause: invalid.to_string(),
+        })?;
+        let object = message.value.as_object();
+        Ok(Self::from(object.expect("a message is an object")))
+    }
+
+    /// Also accepts `"params":[]`, PHP's empty object, and mends it: released boards refuse it.
+    pub fn from_host(line: &[u8]) -> Result<Self, Invalid> {
+        let parsed = Self::parse(line);
+        let unchecked = parsed.is_err().then(|| Self::unchecked(line)).flatten();
+        match parsed.as_ref().ok().or(unchecked.as_ref()) {
+            Some(message) if message.get(Field::Params) == Some("[]") => {
+                Self::parse(message.with(&[(Field::Params, "{}")]).as_bytes())
+            }
+            _ => parsed,
         }
     }
 
-    /// Stricter than [`Self::parse`], since hosts are stricter than boards.
+    /// Also checks what the engine has no need to, since hosts are stricter than it is.
     pub fn from_board(line: &[u8]) -> Option<Self> {
         let message = Self::parse(line).ok()?;
-        let params = message.get(Field::Params);
-        (params.is_none_or(|params| params.starts_with('{'))).then_some(message)
+        let has = |field| message.get(field).is_some();
+        let starts = |field, first| message.get(field).is_some_and(|v| v.starts_with(first));
+        let is_valid = match message.kind() {
+            Kind::Request | Kind::Notification => !has(Field::Params) || starts(Field::Params, '{'),
+            Kind::Result => starts(Field::Result, '{') && !has(Field::Code),
+            Kind::Error => {
+                let code = message.get(Field::Code);
+                code.is_some_and(|code| code.parse::<i64>().is_ok()) && starts(Field::Text, '"')
+            }
+        };
+        (is_valid && message.get(Field::Version) == Some(r#""2.0""#)).then_some(message)
     }
 
     /// A request of the bridge's own. It gets its id when it is sent.
@@ -120,8 +145,13 @@ impl Message {
     }
 
     fn own(text: &str) -> Self {
-        let message = Self::parse(text.as_bytes()).ok();
-        message.expect("the bridge writes only valid messages")
+        Self::unchecked(text.as_bytes()).expect("the bridge writes only JSON objects")
+    }
+
+    fn unchecked(line: &[u8]) -> Option<Self> {
+        Some(Self::from(
+            json::parse(&mut line.to_vec()).ok()?.as_object()?,
+        ))
     }
 
     fn write<'a>(&mut self, object: Object<'a>, path: &mut Vec<&'a str>) {
@@ -149,32 +179,6 @@ impl Message {
             path.pop();
         }
         self.text.push('}');
-    }
-
-    fn flaw(&self) -> Option<&'static str> {
-        let starts = |field, first: char| self.get(field).is_some_and(|v| v.starts_with(first));
-        let has_id = self.get(Field::Id).is_some_and(is_id);
-        if self.get(Field::Version) != Some(r#""2.0""#) {
-            return Some(r#"`jsonrpc` must be "2.0""#);
-        }
-        let (valid, flaw) = match self.kind() {
-            Kind::Request | Kind::Result if !has_id => (false, "`id` must be a string or integer"),
-            Kind::Request | Kind::Notification => (
-                starts(Field::Method, '"')
-                    && (matches!(self.get(Field::Params), None | Some("null" | "[]"))
-                        || starts(Field::Params, '{')),
-                "`method` must be a string, and `params` an object",
-            ),
-            Kind::Result => (
-                starts(Field::Result, '{') && self.get(Field::Code).is_none(),
-                "`result` must be an object, with no `error` beside it",
-            ),
-            Kind::Error => (
-                self.get(Field::Code).is_some_and(is_integer) && starts(Field::Text, '"'),
-                "expected a `method`, a `result`, or an `error` with a code and a message",
-            ),
-        };
-        (!valid).then_some(flaw)
     }
 
     pub fn kind(&self) -> Kind {
@@ -259,22 +263,11 @@ impl From<Object<'_>> for Message {
     }
 }
 
-/// Whether valid, compact JSON can be a request's id.
-pub fn is_id(json: &str) -> bool {
-    json.starts_with('"') || integer(json).is_some() || is_integer(json)
-}
-
-/// The same text for every spelling of an id.
+/// A key that is equal for two ids whenever [`rpc::same_id`] holds.
 pub fn canonical_id(json: &str) -> String {
-    integer(json).map_or_else(|| json.to_owned(), |id| id.to_string())
-}
-
-fn integer(json: &str) -> Option<i64> {
     let mut copy = json.as_bytes().to_vec();
-    json::parse(&mut copy).ok()?.as_number()?.to_i64()
-}
-
-fn is_integer(json: &str) -> bool {
-    let digits = json.strip_prefix('-').unwrap_or(json);
-    digits.bytes().all(|byte| byte.is_ascii_digit())
+    let integer = json::parse(&mut copy)
+        .ok()
+        .and_then(|id| id.as_number()?.to_i64());
+    integer.map_or_else(|| json.to_owned(), |id| id.to_string())
 }

@@ -78,7 +78,7 @@ pub enum Input {
     Joined(HostId),
     Host(HostId, Vec<u8>),
     /// Standard input has ended. Its requests are still owed their replies.
-    EndOfInput,
+    StdinClosed,
     /// The host can no longer be written to.
     Left(HostId),
     /// A signal asks the process to end.
@@ -220,7 +220,7 @@ impl Bridge {
         match input {
             Input::Joined(host) => self.host_joined(host),
             Input::Host(host, bytes) => self.host_bytes(host, &bytes),
-            Input::EndOfInput => self.input_ended(),
+            Input::StdinClosed => self.input_ended(),
             Input::Left(host) => self.remove_host(host),
             Input::Stop => self.stop(),
             Input::Board(bytes) => {
