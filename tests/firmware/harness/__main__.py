@@ -6,7 +6,21 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from . import Failed, behaviour, bridge, budget, build, client, deprecated, http, logs, tutorial
+from . import (
+    Failed,
+    behaviour,
+    bridge,
+    budget,
+    build,
+    client,
+    deprecated,
+    greenhouse,
+    hosts,
+    http,
+    logs,
+    released,
+    tutorial,
+)
 
 Parts = dict[str, Callable[[], None]]
 
@@ -20,6 +34,9 @@ CHECKS: Parts = {
     "devices": behaviour.devices,
     "client": client.check,
     "bridge": bridge.check,
+    "hosts": hosts.check,
+    "released": released.check,
+    "greenhouse": greenhouse.check,
     "tutorial": tutorial.check,
 }
 ON_REQUEST: Parts = {"http": http.check, "lint": build.lint, "relock": build.relock} | {

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable
 
-from . import Failed, build, expect, instructions, require
+from . import Failed, build, expect, greenhouse, instructions, require
 from .device import INITIALIZE, META, Device, call, frame, text
 from .row import KIB, Row
 
@@ -161,6 +161,7 @@ GROUPS = {
     "instructions": instructions.rows,
     "growth": growth,
     "others": others,
+    "product": greenhouse.rows,
 }
 
 
