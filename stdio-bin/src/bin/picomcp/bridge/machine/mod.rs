@@ -27,6 +27,7 @@ mod timers;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
 
+#[cfg(unix)]
 pub use closing::hello;
 
 use calls::Calls;
@@ -82,6 +83,7 @@ pub enum Input {
     /// The host can no longer be written to.
     Left(HostId),
     /// A signal asks the process to end.
+    #[cfg_attr(not(unix), allow(dead_code, reason = "only Unix has signals"))]
     Stop,
     Board(Vec<u8>),
     /// The port has taken all of the last [`Output::Board`].
