@@ -39,7 +39,7 @@ pub fn summary() -> String {
     }
 }
 
-fn available() -> serialport::Result<Vec<SerialPortInfo>> {
+pub fn available() -> serialport::Result<Vec<SerialPortInfo>> {
     // serialport panics without this folder, which some containers lack.
     if cfg!(target_os = "linux") && Path::new("/sys/class/tty").read_dir().is_err() {
         return Ok(Vec::new());

@@ -64,9 +64,20 @@ fn a_port_that_cannot_be_opened_is_explained() {
 }
 
 #[test]
+fn a_usb_board_that_is_missing_is_explained() {
+    let host = Host::launch(&["bridge", "--usb", "ffff:FFFE:none", "--wait", "0"]);
+    let message = host.logged("cannot open");
+    for part in ["ffff:fffe:none", "Plug the board in", "Ports found"] {
+        assert!(message.contains(part), "{message}");
+    }
+    assert_eq!(host.close().code(), Some(1));
+}
+
+#[test]
 fn bad_options_are_refused() {
     for (arguments, named) in [
-        (&["bridge"][..], "<PORT>"),
+        (&["bridge", "--usb", "pico"][..], "expected VID:PID"),
+        (&["bridge", "x", "--usb", "1:2"], "cannot be used with"),
         (
             &["bridge", "x", "--tcp", "127.0.0.1:1"],
             "cannot be used with",

@@ -6,6 +6,7 @@ mod machine;
 mod open;
 mod os;
 mod port;
+mod usb;
 
 use std::hash::{BuildHasher, RandomState};
 use std::io;
@@ -21,6 +22,7 @@ use hosts::Outbox;
 use machine::{Bridge, HostId, Input, Peer, STDIO, Settings};
 use open::Level;
 use os::{Sharing, Signals};
+use usb::UsbId;
 
 /// A start bit, eight data bits and a stop bit.
 const BITS_PER_BYTE: u32 = 10;
@@ -29,11 +31,13 @@ const CHUNK: usize = 8192;
 /// Connect an MCP host on stdio to a board on a serial port or a socket
 #[derive(Clone, clap::Args)]
 pub struct Args {
-    /// The serial port, such as /dev/ttyACM0 or COM3 (see `picomcp ports`)
-    #[arg(required_unless_present = "tcp")]
+    /// The serial port, such as /dev/ttyACM0 or COM3 (see `picomcp ports`) [default: the only USB one]
     port: Option<String>,
+    /// Find the serial port by its USB ids, under whatever name it has
+    #[arg(long, value_name = "VID:PID[:SERIAL]", conflicts_with = "port")]
+    usb: Option<UsbId>,
     /// Use a TCP socket instead of a serial port
-    #[arg(long, value_name = "HOST:PORT", conflicts_with_all = ["port", "baud", "dtr", "rts"])]
+    #[arg(long, value_name = "HOST:PORT", conflicts_with_all = ["port", "usb", "baud", "dtr", "rts"])]
     tcp: Option<String>,
     /// The serial port's speed
     #[arg(long, default_value_t = 115_200, value_parser = clap::value_parser!(u32).range(1..))]

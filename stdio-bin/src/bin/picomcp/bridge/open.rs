@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use serialport::{ErrorKind, SerialPort};
 
-use super::Args;
 use super::machine::Peer;
 use super::os::Sharing;
+use super::usb::{self, UsbId};
+use super::{Args, log};
 use crate::ports;
 
 /// Windows makes a write wait for the read in progress, so reads there must be short.
@@ -37,17 +38,66 @@ pub enum Level {
 pub enum OpenError {
     Serial(serialport::Error),
     Tcp(io::Error),
+    /// No USB serial port matches, or several do: the cause and the fix.
+    Usb(&'static str),
     /// Another bridge has the port, and does not answer on its socket.
     #[cfg_attr(not(unix), expect(dead_code, reason = "only Unix shares a port"))]
     Claimed,
 }
 
-pub fn open(args: &Args, sharing: &Sharing) -> Result<Connection, OpenError> {
-    let Some(name) = &args.tcp else {
-        let path = args.port.as_deref().unwrap_or_default();
-        let open = || open_port(path, args).map_err(OpenError::Serial);
-        return sharing.open(Target::Port(path), open);
-    };
+/// Opens what the arguments name.
+pub struct Opener<'a> {
+    args: &'a Args,
+    sharing: &'a Sharing,
+    /// The ids of the USB port that was opened, so that no other board is taken for it later.
+    opened: Option<UsbId>,
+}
+
+impl<'a> Opener<'a> {
+    pub fn new(args: &'a Args, sharing: &'a Sharing) -> Self {
+        Self {
+            args,
+            sharing,
+            opened: None,
+        }
+    }
+
+    fn usb(&self) -> Option<&UsbId> {
+        self.args.usb.as_ref().or(self.opened.as_ref())
+    }
+
+    pub fn name(&self) -> String {
+        match (
+            self.args.tcp.as_ref().or(self.args.port.as_ref()),
+            self.usb(),
+        ) {
+            (Some(name), _) => name.clone(),
+            (None, Some(id)) => format!("the USB serial port {id}"),
+            (None, None) => "the only USB serial port".to_owned(),
+        }
+    }
+
+    pub fn open(&mut self) -> Result<Connection, OpenError> {
+        if let Some(name) = &self.args.tcp {
+            return open_socket(name, self.sharing);
+        }
+        let (path, id) = match &self.args.port {
+            Some(path) => (path.clone(), None),
+            None => usb::find(self.usb())
+                .map(|(path, id)| (path, Some(id)))
+                .map_err(OpenError::Usb)?,
+        };
+        let open = || open_port(&path, self.args).map_err(OpenError::Serial);
+        let connection = self.sharing.open(Target::Port(&path), open)?;
+        if let Some(id) = id {
+            log(&format!("found {id} at {path}"));
+            self.opened = Some(id);
+        }
+        Ok(connection)
+    }
+}
+
+fn open_socket(name: &str, sharing: &Sharing) -> Result<Connection, OpenError> {
     let mut outcome = Err(OpenError::Tcp(io::Error::other("the name has no address")));
     for address in name.to_socket_addrs().map_err(OpenError::Tcp)? {
         let open = || connect(address).map_err(OpenError::Tcp);
@@ -71,7 +121,11 @@ fn connect(address: SocketAddr) -> io::Result<Connection> {
 }
 
 fn open_port(path: &str, args: &Args) -> serialport::Result<Connection> {
-    let mut port = serialport::new(path, args.baud)
+    // macOS refuses to give a pseudo-terminal a speed, and at 0 serialport does not try.
+    let is_macos_pty = cfg!(target_os = "macos")
+        && std::fs::canonicalize(path)
+            .is_ok_and(|path| path.to_string_lossy().starts_with("/dev/ttys"));
+    let mut port = serialport::new(path, if is_macos_pty { 0 } else { args.baud })
         .timeout(READ_TIMEOUT)
         .open()?;
     // A pseudo-terminal has no modem lines. It also stays in exclusive mode after its user is
@@ -91,6 +145,11 @@ fn open_port(path: &str, args: &Args) -> serialport::Result<Connection> {
 /// Best effort, since not every port has the lines. The order avoids passing through RTS without
 /// DTR, which holds an ESP32 in reset.
 fn set_modem_lines(port: &mut dyn SerialPort, dtr: Level, rts: Level) {
+    // Unix raises both lines on opening. On Windows serialport lowers them, so there is nothing to keep.
+    let [dtr, rts] = [dtr, rts].map(|level| match level {
+        Level::Keep if cfg!(windows) => Level::On,
+        level => level,
+    });
     if rts == Level::Off {
         let _ = port.write_request_to_send(false);
     }
@@ -107,6 +166,9 @@ impl OpenError {
     pub fn explain(&self, name: &str) -> String {
         let error = match self {
             Self::Serial(error) => error,
+            Self::Usb(cause) => {
+                return format!("cannot open {name}: {cause}. {}", ports::summary());
+            }
             Self::Claimed => {
                 return format!(
                     "cannot open {name}: another bridge has it and does not answer. \

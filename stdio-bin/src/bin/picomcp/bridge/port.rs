@@ -6,7 +6,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::machine::{Input, Peer};
-use super::open::{self, Connection, OpenError};
+use super::open::{Connection, OpenError, Opener};
 use super::os::Sharing;
 use super::{Args, CHUNK, Event, Events, log};
 
@@ -37,11 +37,10 @@ fn write_all(port: &mut dyn Write, mut bytes: &[u8]) -> io::Result<()> {
 /// Opens the port, and again whenever it is lost.
 pub fn maintain(args: &Args, sharing: &Sharing, events: &Events) {
     let report = |input| drop(events.send(Event::Input(input)));
-    let name = args.tcp.as_ref().or(args.port.as_ref());
-    let name = name.map_or("", |name| name);
+    let mut opener = Opener::new(args, sharing);
     let started = Instant::now();
     let mut connection = loop {
-        let error = match open::open(args, sharing) {
+        let error = match opener.open() {
             Ok(connection) => break connection,
             Err(error) => error,
         };
@@ -50,12 +49,13 @@ pub fn maintain(args: &Args, sharing: &Sharing, events: &Events) {
             _ => args.wait,
         };
         if started.elapsed() >= limit {
-            let cause = error.explain(name);
+            let cause = error.explain(&opener.name());
             log(&cause);
             return report(Input::Abandoned(cause));
         }
         thread::sleep(FIRST_OPEN_INTERVAL);
     };
+    let name = &opener.name();
     for number in 0.. {
         let (link, mut interval) = match connection.peer {
             Peer::Board => (name.to_owned(), REOPEN_INTERVAL),
@@ -71,7 +71,7 @@ pub fn maintain(args: &Args, sharing: &Sharing, events: &Events) {
         report(Input::Closed(cause.clone()));
         connection = loop {
             thread::sleep(std::mem::replace(&mut interval, REOPEN_INTERVAL));
-            match open::open(args, sharing).map_err(|error| error.explain(name)) {
+            match opener.open().map_err(|error| error.explain(name)) {
                 Ok(connection) => break connection,
                 Err(same) if same == cause => {}
                 Err(another) => {
