@@ -86,9 +86,11 @@ pub mod http;
 mod driver;
 #[cfg(any(feature = "embassy-usb", feature = "usbd-serial"))]
 pub use driver::usb;
-pub use driver::{Duplex, Tables, asynch, blocking};
+pub use driver::{Duplex, EarlyErrors, Tables, asynch, blocking};
 
 mod hook;
+#[cfg(all(test, feature = "legacy"))]
+mod seam_test;
 mod show;
 mod sizes;
 mod texts;

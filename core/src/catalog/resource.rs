@@ -73,9 +73,11 @@ impl<'a> Resource<'a> {
 
 /// A family of resources, whose URIs fit a pattern such as `pin://{port}/{number}`.
 ///
-/// Of RFC 6570, `{name}` matches anything but `/`, `?` and `#`, and `{+name}` anything at all.
-/// Each takes at least one byte, up to the first place where the text after it follows; the last
-/// takes what the pattern's end leaves. [`Request::variable`](crate::Request::variable) reads them.
+/// It matches what RFC 6570 expands it to, with any operator. `{name}` takes at least one byte and
+/// no `/`, `?` or `#`, and `{+name}` anything at all. Variables with another operator, such as
+/// `{/path}` or `{?q,limit}`, may be left out. An expression ends at the first place where the text
+/// after it follows, and the last takes what the pattern's end leaves.
+/// [`Request::variable`](crate::Request::variable) reads them.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Template<'a>(pub(crate) Resource<'a>);

@@ -32,7 +32,7 @@ use core::pin::pin;
 use core::task::Poll;
 use embedded_io_async::{Read, Write};
 
-connection!(async, AsyncFnMut, .await);
+connection!(async, AsyncFnMut, [may_drop_reads], .await);
 handler!({
     /// Waits until a deferred call has something to send. This future is dropped whenever a request
     /// comes, and the stream's read whenever this returns, so both must be safe to drop.
@@ -45,19 +45,33 @@ stream!(async, .await);
 transmit!(async, .await);
 
 impl<'b, Io: Read, T: Transport<'b>> Connection<'b, Io, T> {
-    /// Reads until [`next`](Self::next) has something to do, which an announcement may also bring
-    /// about. `false` at the end of the input. It never writes, so it is safe in a `select`.
+    /// Says that the stream loses no byte when a pending `read` is dropped, as with a driver that
+    /// receives into a buffer of its own. Announcements then go out even in the middle of a request.
+    pub fn cancel_safe_reads(self) -> Self {
+        Self {
+            may_drop_reads: true,
+            ..self
+        }
+    }
+
+    /// Reads until [`next`](Self::next) has something to do. `false` at the end of the input, after
+    /// which another call reads again. It never writes, so it is as safe in a `select` as `read` is.
+    ///
+    /// An announcement ends the wait between two requests, by dropping the `read`: a request that
+    /// loses its first bytes to that is refused. Inside a request it waits for the request's end,
+    /// unless the reads are [cancel-safe](Self::cancel_safe_reads).
     pub async fn wait(&mut self) -> Result<bool, Error> {
         loop {
             if let Some(is_ready) = self.engine.outcome_of_waiting(false) {
                 return Ok(is_ready);
             }
+            let may_drop = self.may_drop_reads || !self.engine.is_mid_message();
             let outcome = {
                 let (space, has_changes) = self.engine.space_and_changes();
                 let mut read = pin!(self.io.read(space));
                 // Input comes first, so that a flood of announcements cannot starve it.
                 poll_fn(|context| match read.as_mut().poll(context) {
-                    Poll::Pending if has_changes(context.waker()) => Poll::Ready(None),
+                    Poll::Pending if may_drop && has_changes(context.waker()) => Poll::Ready(None),
                     read => read.map(Some),
                 })
                 .await

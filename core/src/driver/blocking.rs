@@ -24,7 +24,7 @@ use super::prelude::*;
 use crate::tuning;
 use embedded_io::{Read, ReadReady, Write};
 
-connection!(, FnMut,);
+connection!(, FnMut, [],);
 handler!({
     /// A deferred call that has something to send. Every [`run_once`](Connection::run_once) asks.
     fn ready(&mut self) -> Option<Ticket> {
@@ -36,7 +36,8 @@ stream!(,);
 transmit!(,);
 
 impl<'b, Io: Read, T: Transport<'b>> Connection<'b, Io, T> {
-    /// Reads until [`next`](Self::next) has something to do. `false` at the end of the input.
+    /// Reads until [`next`](Self::next) has something to do. `false` at the end of the input,
+    /// after which another call reads again.
     ///
     /// An announcement cannot interrupt a blocking read, so use [`poll`](Self::poll) where those
     /// or deferred calls must go out while the client is silent.
@@ -56,12 +57,18 @@ impl<'b, Io: Read, T: Transport<'b>> Connection<'b, Io, T> {
     where
         Io: ReadReady,
     {
-        while !self.engine.holds_input() && !self.engine.has_ended() {
+        // A stream that ended earlier is read again, once all that it gave has been served.
+        let mut may_read = !self.engine.has_ended() || !T::IS_CONNECTION && !self.engine.is_busy();
+        while may_read && !self.engine.holds_input() {
             match self.io.read_ready() {
-                Ok(true) => self.read()?,
+                Ok(true) => {
+                    self.engine.reopen();
+                    self.read()?;
+                }
                 Ok(false) => break,
                 Err(error) => self.engine.read(Err(error.kind()))?,
             }
+            may_read = !self.engine.has_ended();
         }
         Ok(self.engine.is_ready())
     }

@@ -1,11 +1,12 @@
 //! An engine together with its stream.
 
 macro_rules! connection {
-    ($($async:ident)?, $handler:ident, $($await:tt)*) => {
+    ($($async:ident)?, $handler:ident, [$($flag:ident)?], $($await:tt)*) => {
         /// An [`Engine`] on the stream `Io`.
         pub struct Connection<'b, Io, T: Transport<'b> = Lines<'b>> {
             io: Io,
             engine: Engine<'b, T>,
+            $($flag: bool,)?
         }
 
         /// What the application has to do. A reply that is dropped unsent becomes error -32603.
@@ -30,7 +31,7 @@ macro_rules! connection {
         impl<'b, Io, T: Transport<'b>> Connection<'b, Io, T> {
             /// Joins the two. [`Duplex`](crate::Duplex) makes one stream of a reader and a writer.
             pub fn new(io: Io, engine: Engine<'b, T>) -> Self {
-                Self { io, engine }
+                Self { io, engine, $($flag: false)? }
             }
 
             /// The engine, to [reset](Engine::reset) it for instance.
@@ -101,7 +102,8 @@ macro_rules! connection {
         }
 
         impl<'b, Io: Read + Write, T: Transport<'b>> Connection<'b, Io, T> {
-            /// Serves the tools of `S` until the input ends. For anything more, loop over
+            /// Serves the tools of `S` until the input ends, after which it can be called again.
+            /// For anything more, loop over
             /// [`wait`](Self::wait) and [`next`](Self::next), and then [`close`](Self::close).
             #[inline(never)] // Inlined, its variables would lie beyond the caller's buffers.
             pub $($async)? fn serve<S: Tools>(
@@ -109,14 +111,20 @@ macro_rules! connection {
                 server: &Server<'_>,
                 mut handler: impl for<'a> $handler(S::Call<'a>, Reply<'a, kind::Call, Io>) -> Result<(), Error>,
             ) -> Result<(), Error> {
-                while self.wait()$($await)*? || self.engine.begin_closing() {
+                loop {
+                    if !self.wait()$($await)*? {
+                        if !self.engine.begin_closing() {
+                            return Ok(());
+                        }
+                        // The last frames go out before anything more is read.
+                        self.engine.end_reported = false;
+                    }
                     if let Some(Event::Call(reply)) = self.step(server, Scope::Everything)$($await)*?
                         && let Some(call) = reply.request().parse::<S>()
                     {
                         handler(call, reply)$($await)*?;
                     }
                 }
-                Ok(())
             }
         }
     };

@@ -14,10 +14,12 @@ mod transmit;
 pub mod asynch;
 pub mod blocking;
 mod duplex;
+mod early_errors;
 mod prelude;
 mod tables;
 #[cfg(any(feature = "embassy-usb", feature = "usbd-serial"))]
 pub mod usb;
 
 pub use duplex::Duplex;
+pub use early_errors::EarlyErrors;
 pub use tables::Tables;

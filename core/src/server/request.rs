@@ -22,6 +22,8 @@ pub(crate) struct RequestInfo<'b> {
     pub(crate) announces: Cell<bool>,
     /// Whether it is a legacy client on a transport that has no sessions.
     pub(crate) is_stateless: Cell<bool>,
+    /// Whether it is a `tools/call` whose arguments have been validated.
+    pub(crate) is_call: Cell<bool>,
     /// One bit for each of `lifecycle::COMPILED_IN` that has been used.
     pub(crate) deprecated_used: Cell<u8>,
     /// The place in the server's lists of the tool, resource or prompt that the request names.
@@ -38,6 +40,7 @@ impl RequestInfo<'_> {
     pub(crate) fn scan(&mut self, frame: &mut [u8]) -> Result<(), json::Error> {
         self.client.set(Client::MODERN);
         self.entry.set(None);
+        self.is_call.set(false);
         let scanned = self.envelope.scan(frame);
         self.id = self.envelope.span(Member::Id);
         scanned
@@ -84,8 +87,9 @@ pub struct Request<'a> {
 }
 
 impl<'a> Request<'a> {
-    /// The call as one of the tools in `T`, or `None` if it is for another set.
+    /// The call as one of the tools in `T`, or `None` if it is for another set or is no call.
     pub fn parse<T: Tools>(&self) -> Option<T::Call<'a>> {
+        self.info.is_call.get().then_some(())?;
         T::parse(self.text(Member::Name)?, self.arguments())
     }
 

@@ -173,6 +173,16 @@ impl<'b> Receiver<'b> for Lines<'b> {
         self.buffer.get_mut(self.taken.clone()).unwrap_or_default()
     }
 
+    /// A line that has lost its first brace is no request, whatever else it lost.
+    fn is_mid_message(&mut self) -> bool {
+        self.trim();
+        match self.mode {
+            Mode::Collecting => search::within(self.buffer, self.start..self.end).starts_with(b"{"),
+            Mode::Skimming => true,
+            Mode::Damaged => false,
+        }
+    }
+
     fn reset(&mut self) {
         *self = Self::new(core::mem::take(&mut self.buffer));
     }

@@ -41,7 +41,7 @@ pub trait Receiver<'b> {
     fn reset(&mut self);
 
     /// Whether bytes that went missing now, unreported, could leave a message that is valid but wrong.
-    fn is_mid_message(&self) -> bool {
+    fn is_mid_message(&mut self) -> bool {
         false
     }
 

@@ -227,3 +227,110 @@ fn tickets_cross_threads_and_belong_to_one_link() {
     }
     links.into_iter().for_each(|link| link.join().unwrap());
 }
+
+#[test]
+fn a_deferred_call_keeps_its_own_tool_among_names_that_hash_alike() {
+    use picomcp::schema::Schema;
+    static ANY: Schema = Schema::object(&[]);
+    let strict = picomcp::Tool::new("costarring", &ANY).output(&ANY);
+    let plain = picomcp::Tool::new("liquid", &ANY);
+    // The second id leaves no room for the name.
+    for id in [json!(1), json!("i".repeat(30))] {
+        for later in [[strict, plain], [plain, strict]] {
+            let mut rig = Rig::new(SERVER.tools(leak([strict, plain])));
+            let frame = with(
+                rig.frame("tools/call", json!({"name": "liquid"})),
+                "id",
+                id.clone(),
+            );
+            rig.mcp.io().push(format!("{frame}\n"));
+            assert!(rig.mcp.poll().unwrap());
+            let Some(Event::Call(reply)) = rig.mcp.next(&rig.server).unwrap() else {
+                panic!("not a call");
+            };
+            let ticket = reply.defer().unwrap();
+            if id == 1 {
+                rig.server = SERVER.tools(leak(later));
+            }
+            let frames = resume(&mut rig, ticket, |reply| {
+                let name = reply.request().name();
+                reply.send(name)
+            });
+            check(frames, json!([answer(id.clone(), "liquid")]));
+        }
+    }
+}
+
+#[test]
+fn a_second_handshake_tells_a_modern_client_what_it_ends() {
+    let mut rig = Rig::new(SERVER).speaking(V2025_11_25);
+    slow(&mut rig, "legacy", ());
+    rig.revision = MODERN;
+    slow(&mut rig, "modern", ());
+    let filter = json!({"notifications": {"toolsListChanged": true}});
+    assert_eq!(rig.request("subscriptions/listen", filter).len(), 1);
+    let stream = rig.id;
+    rig.revision = V2025_11_25;
+    let client = json!({"name": "test", "version": "1"});
+    let hello = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client});
+    let ended = json!({"requestId": stream, "_meta": {crate::subscriptions::STREAM: stream}});
+    let welcome = json!({"jsonrpc": "2.0", "id": stream + 1, "result": "*"});
+    let failed = refusal("modern", -32603, "initialize");
+    check(
+        rig.request("initialize", hello),
+        json!([welcome, failed, notification("cancelled", ended)]),
+    );
+    assert_eq!(rig.cancelled, rig.tickets);
+    rig.hub.announce(picomcp::Change::Tools);
+    check(
+        rig.frames(),
+        json!([notification("tools/list_changed", json!({}))]),
+    );
+}
+
+#[test]
+fn tables_in_slices_serve_as_those_in_arrays_do() {
+    use picomcp::{CallSlot, CallTable, Change, StreamSlot, SubscriptionTable, UriSlot};
+    let hub = &*leak(picomcp::Hub::new());
+    let calls = CallTable::new(hub, vec![CallSlot::EMPTY; 2].leak(), vec![0; 16].leak());
+    let (streams, uris) = (
+        vec![StreamSlot::EMPTY; 1].leak(),
+        vec![UriSlot::EMPTY; 2].leak(),
+    );
+    let subscriptions = SubscriptionTable::new(hub, streams, uris, vec![0; 24].leak());
+    let engine = engine(FRAME, 64)
+        .call_table(leak(calls))
+        .subscription_table(leak(subscriptions));
+    let mut rig = Rig::with(crate::subscriptions::NEWS, hub, engine);
+    check(
+        slow(&mut rig, "1234567", ()),
+        json!([refusal("1234567", -32600, "too long")]),
+    );
+    check(slow(&mut rig, "123456", ()), json!([]));
+    check(slow(&mut rig, 2, ()), json!([]));
+    check(
+        slow(&mut rig, 3, ()),
+        json!([refusal(3, -32603, "too many")]),
+    );
+    check(finish(&mut rig, 1), json!([answer(2, "done")]));
+    check(finish(&mut rig, 0), json!([answer("123456", "done")]));
+
+    let listen = |uris: Value| json!({"notifications": {"resourceSubscriptions": uris}});
+    check(
+        rig.ask("subscriptions/listen", listen(json!(["a://12345"]))),
+        error(-32602, "is 8"),
+    );
+    assert_eq!(
+        rig.request("subscriptions/listen", listen(json!(["a://1", "a://1234"])))
+            .len(),
+        1
+    );
+    hub.announce(Change::Resource("a://1234"));
+    check(
+        rig.frames(),
+        json!([notification(
+            "resources/updated",
+            json!({"uri": "a://1234", "_meta": "*"})
+        )]),
+    );
+}

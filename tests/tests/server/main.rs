@@ -12,6 +12,7 @@ mod official;
 mod parking;
 mod prompts;
 mod questions;
+mod reading;
 mod resources;
 mod rig;
 mod sealed;

@@ -203,3 +203,78 @@ fn a_client_that_cannot_be_asked_is_told_why() {
     check(choosing(V2025_06_18), refusal(1, -32603, "multiple choice"));
     assert_eq!(choosing(V2025_11_25)["method"], "elicitation/create");
 }
+
+#[test]
+fn progress_goes_on_growing_when_a_call_is_replayed() {
+    let rig = Rig::new(SERVER).declaring(able()).on_call(|mut reply| {
+        let confirmed = reply.request().confirm("Sure?");
+        for done in 1..=2 + u32::from(confirmed.is_ok()) {
+            reply.notify(picomcp::Progress::new(done))?;
+        }
+        reply.send(confirmed.map(|_| "switched"))
+    });
+    let mut rig = rig.speaking(V2025_11_25);
+    let mut frames = rig.request(
+        "tools/call",
+        json!({"name": "custom", "_meta": {"progressToken": 5}}),
+    );
+    let question = frames.pop().unwrap();
+    frames.extend(respond(&mut rig, &question, yes()));
+    let progress = frames
+        .iter()
+        .filter_map(|frame| frame["params"]["progress"].as_u64());
+    assert_eq!(Vec::from_iter(progress), [1, 2, 3]);
+}
+
+#[test]
+fn calls_are_found_among_many_however_full_the_table_is() {
+    for (room, seed) in [(700, 1), (3_000, 2), (40_000, 3)] {
+        let engine = engine(FRAME, 64).parking(leak(picomcp::Parking::new(vec![0; room])));
+        let rig = Rig::on_engine(engine).declaring(able()).on_call(|reply| {
+            let padding = reply.request().argument("padding").unwrap();
+            let confirmed = reply.request().confirm("Sure?");
+            reply.send(confirmed.map(|_| padding.len()))
+        });
+        let mut rig = rig.speaking(V2025_11_25);
+        let mut random = fastrand::Rng::with_seed(seed);
+        let (mut waiting, mut most, mut answered) = (Vec::new(), 0, 0);
+        for turn in 0..1500 {
+            // The table fills and empties in waves.
+            if waiting.is_empty() || random.u8(..10) < [9, 2][turn / 300 % 2] {
+                let (id, padding) = (
+                    [json!(turn), json!(turn.to_string())][turn % 2].clone(),
+                    random.usize(..99),
+                );
+                let question = park(&mut rig, id.clone(), padding);
+                if question.get("error").is_none() {
+                    waiting.push((id, question, padding));
+                } else {
+                    check(question, refusal(id, -32603, "no room"));
+                    assert!(
+                        waiting.len() * 300 > room - 300,
+                        "{} fill {room}",
+                        waiting.len()
+                    );
+                }
+                most = most.max(waiting.len());
+                continue;
+            }
+            let (id, question, padding) = waiting.swap_remove(random.usize(..waiting.len()));
+            if random.u8(..3) == 0 {
+                assert!(rig.notify("cancelled", json!({"requestId": id})).is_empty());
+            } else {
+                let [reply] = respond(&mut rig, &question, yes()).try_into().unwrap();
+                assert_eq!(reply["id"], id);
+                // A response may find no room in a table that is full.
+                if reply.get("error").is_none() || (waiting.len() + 2) * 300 < room {
+                    check(reply["result"].clone(), text(&padding.to_string()));
+                    answered += 1;
+                }
+            }
+            assert!(respond(&mut rig, &question, yes()).is_empty());
+        }
+        assert!(most > room / 300 && answered > 100, "{most} {answered}");
+        rig.mcp.close(&SERVER).unwrap();
+        assert_eq!(rig.frames().len(), waiting.len());
+    }
+}

@@ -110,3 +110,20 @@ fn arguments_and_variables_are_completed_with_at_most_100_values() {
         }
     }
 }
+
+#[test]
+fn a_prompt_with_a_tools_name_is_not_that_tool() {
+    let server = SERVER.prompts(const { &[picomcp::Prompt::new("add")] });
+    let mut rig = Rig::new(server).on(|event| match event {
+        Event::Prompt(reply) => {
+            let is_tool = reply.request().parse::<Tool>().is_some();
+            reply.send(is_tool)
+        }
+        _ => panic!("not a prompt"),
+    });
+    let result = rig.ask(
+        "prompts/get",
+        json!({"name": "add", "arguments": {"a": 1, "b": 2}}),
+    );
+    assert_eq!(result["messages"][0]["content"]["text"], "false");
+}

@@ -200,3 +200,59 @@ fn lists_are_whole_unless_a_page_size_is_set() {
         }
     }
 }
+
+#[test]
+fn a_template_matches_what_its_operators_expand_to() {
+    for (pattern, uri, expected) in [
+        ("s://find{?x,y}", "s://find?x=a%20b&y=2", Some("a b|2")),
+        ("s://find{?x,y}", "s://find?y=2&x=", Some("|2")),
+        ("s://find{?x,y}", "s://find?y=/?", Some("-|/?")),
+        ("s://find{?x,y}", "s://find", Some("-|-")),
+        ("s://find{?x,y}", "s://findx", None),
+        ("s://find{?x,y}", "s://find?z=1", None),
+        ("s://find{?x}{&y}", "s://find?x=1&y=2", Some("1|2")),
+        ("s://find?a=1{&x}", "s://find?a=1&x=2", Some("2|-")),
+        ("s://find{?all*}", "s://find?y=1&z=2", Some("-|1")),
+        ("s://{x}{?y}", "s://abc?y=1", Some("abc|1")),
+        ("s://{x}{?y}", "s://abc", Some("abc|-")),
+        ("s://{x}{?y}", "s://?y=1", None),
+        ("s://{+x}{?y}", "s://a/b?y=1", Some("a/b|1")),
+        ("s://d{/x}", "s://d/a", Some("a|-")),
+        ("s://d{/x}", "s://d", Some("-|-")),
+        ("s://d{/x}", "s://da", None),
+        ("s://d{/x}", "s://d/a/b", None),
+        ("s://d{/x,y}", "s://d/a/b", Some("a|b")),
+        ("s://d{/x}{/y}", "s://d/a/b", Some("a|b")),
+        ("s://d{/x*}{?y}", "s://d/a/b?y=1", Some("a/b|1")),
+        ("s://d{/x}/e/{y}", "s://d/e/1", Some("-|1")),
+        ("s://d{/x}/e/{y}", "s://d/a/e/1", Some("a|1")),
+        ("s://{x}{.y}", "s://log.tar.gz", Some("log|tar.gz")),
+        ("s://d{.x,y}", "s://d.a.b", Some("a|b")),
+        ("s://d{;x,y}", "s://d;x=1;y", Some("1|")),
+        ("s://d{;x}", "s://d;x=1/", None),
+        ("s://d{#x}", "s://d#a/b?c", Some("a/b?c|-")),
+        ("s://{x,y}", "s://a,b", Some("a|b")),
+        ("s://{x}", "s://a,b", Some("a,b|-")),
+        ("s://{x:3}", "s://abc", Some("abc|-")),
+        ("s://{x}{y}", "s://abc", Some("a|bc")),
+    ] {
+        let mut rig =
+            Rig::new(SERVER.templates(leak([Template::new(pattern, "t")]))).on_read(|reply| {
+                let value = |name| {
+                    reply
+                        .request()
+                        .variable(name, &mut [0; 8])
+                        .unwrap_or("-")
+                        .to_owned()
+                };
+                let values = ["x", "y"].map(value).join("|");
+                reply.send(values)
+            });
+        let outcome = read(&mut rig, uri);
+        assert_eq!(
+            outcome["contents"][0]["text"].as_str(),
+            expected,
+            "{pattern} {uri}"
+        );
+    }
+}

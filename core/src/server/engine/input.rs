@@ -11,6 +11,12 @@ use embedded_io::ErrorKind;
 /// So many read errors with no byte between them mean that the link is down, not noisy.
 const MAX_READ_ERRORS: u8 = 64;
 
+/// Whether a read that failed so may have left a gap in the input. Drivers differ in the kind that
+/// they give an overrun, so only those that mean "nothing came" are trusted.
+pub(crate) fn may_lose_bytes(kind: ErrorKind) -> bool {
+    !matches!(kind, ErrorKind::Interrupted | ErrorKind::TimedOut)
+}
+
 impl<'b, T: Transport<'b>> Engine<'b, T> {
     /// Takes input from a source other than the connection's stream, and says how much it took:
     /// nothing while the engine [is ready](Self::is_ready) with earlier input.
@@ -40,10 +46,28 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
     }
 
     /// Whether there is something to do, or `None` if that takes more input to tell.
+    ///
+    /// An end of the input is reported once. After that the stream is read again, since a serial
+    /// port can give `Ok(0)` and then go on.
     pub(crate) fn outcome_of_waiting(&mut self, counts_changes: bool) -> Option<bool> {
+        if self.end_reported {
+            self.reopen();
+        }
         let ended = self.has_ended();
         let is_ready = self.has_work(counts_changes && !ended);
+        self.end_reported = ended && !is_ready;
         (is_ready || ended).then_some(is_ready)
+    }
+
+    /// Lets a stream that has ended be read again.
+    pub(crate) fn reopen(&mut self) {
+        self.input.set_ended(false);
+        self.end_reported = false;
+    }
+
+    /// Whether a read that is dropped now could, by losing bytes, turn a request into another.
+    pub(crate) fn is_mid_message(&mut self) -> bool {
+        self.input.is_mid_message()
     }
 
     /// Where to read to.
@@ -71,15 +95,17 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
             Err(ErrorKind::ConnectionReset | ErrorKind::ConnectionAborted) if T::IS_CONNECTION => {
                 self.end_input()
             }
-            // UART drivers report overruns, framing errors and noise as one of these.
-            Err(kind @ (ErrorKind::Other | ErrorKind::InvalidData)) => {
-                self.input.lost();
-                self.read_errors = (self.read_errors + 1) % MAX_READ_ERRORS;
-                if self.read_errors == 0 {
+            Err(kind) => {
+                if may_lose_bytes(kind) {
+                    self.input.lost();
+                }
+                // Most UART drivers report overruns, framing errors and noise as one of these.
+                let is_noise = matches!(kind, ErrorKind::Other | ErrorKind::InvalidData);
+                self.read_errors = (self.read_errors + u8::from(is_noise)) % MAX_READ_ERRORS;
+                if !is_noise || self.read_errors == 0 {
                     return Err(Error::Read(kind));
                 }
             }
-            Err(kind) => return Err(Error::Read(kind)),
         }
         Ok(())
     }

@@ -21,12 +21,12 @@ pub(crate) static HOOKS: MethodHooks = MethodHooks {
 impl Request<'_> {
     /// The template's variable `name`, percent-decoded into `buffer`.
     ///
-    /// `None` if there is no such variable, or its value is not UTF-8 or is longer than `buffer`.
+    /// `None` if the URI leaves it out, or its value is not UTF-8 or is longer than `buffer`.
     /// The value may hold any character, `/` and `..` included.
     pub fn variable<'v>(&self, name: &str, buffer: &'v mut [u8]) -> Option<&'v str> {
         let mut found = None;
         uri_template::matches(self.readable()?.uri, self.uri(), &mut |variable, value| {
-            found = found.or((variable == name).then_some(value));
+            found = found.or((variable == name.as_bytes()).then_some(value));
         });
         uri_template::decode(found?, buffer)
     }

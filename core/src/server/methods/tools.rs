@@ -78,5 +78,6 @@ pub(crate) fn call<'a>(request: &Request<'a>) -> Served<'a> {
         return Err(WRONG_TYPE.about("arguments"));
     }
     BAD_ARGUMENT.unless_fits(tool.input, arguments)?;
+    request.info.is_call.set(true);
     Ok(Outcome::Call)
 }

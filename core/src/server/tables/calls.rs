@@ -183,6 +183,25 @@ impl<R: Rows<Slot = CallSlot>> Table for Deferred<'_, R> {
         }
     }
 
+    /// The earlier legacy client is gone, and its ids may be the new one's. A modern one may be there.
+    #[cfg(feature = "legacy")]
+    fn begin_session(&mut self, _: &Request<'_>, replaces: bool) {
+        static REPLACED: ErrorTemplate = ErrorTemplate::internal(
+            "the call was cancelled: a second `initialize` began a new session",
+        );
+        self.mark_dirty();
+        for slot in self.rows.slots_mut() {
+            if replaces && !slot.is_free() {
+                let is_told = slot.pending.ticket().is_some() && !slot.client.revision.is_legacy();
+                slot.end(if is_told {
+                    PendingReply::failing(&REPLACED)
+                } else {
+                    PendingReply::NONE
+                });
+            }
+        }
+    }
+
     fn has_event(&self) -> bool {
         self.cancelled().is_some()
     }

@@ -376,7 +376,9 @@ impl<S: Rows<Slot = StreamSlot>, U: Rows<Slot = UriSlot>> Table for Subscribers<
     #[cfg(feature = "legacy")]
     fn begin_session(&mut self, request: &Request<'_>, replaces: bool) {
         if replaces {
-            self.cancel(None);
+            // No result: the new client might take it for the answer to a request of its own.
+            self.end_streams(PendingReply::NONE);
+            self.drop_uris(SESSION);
         }
         self.catch_up();
         self.session = StreamSlot {

@@ -382,6 +382,10 @@ impl<'b> Receiver<'b> for Http<'b> {
         *self = Self::new(core::mem::take(&mut self.buffer), self.endpoint);
     }
 
+    fn is_mid_message(&mut self) -> bool {
+        !matches!(self.request.part, Part::RequestLine | Part::Nothing)
+    }
+
     fn principal(&self) -> Option<&'b str> {
         self.request.head.principal
     }
