@@ -71,7 +71,7 @@ pub use wire::{ErrorCode, Revision};
 pub mod rpc;
 
 mod catalog;
-pub use catalog::{Argument, Cache, Icon, Prompt, Resource, Template, Tool, Tools};
+pub use catalog::{Argument, Cache, Icon, Prompt, RawObject, Resource, Template, Tool, Tools};
 
 mod transport;
 pub use transport::Transport;

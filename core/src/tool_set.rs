@@ -1,10 +1,10 @@
 //! Checks and joins the tools of `derive(Tools)` at compile time. It is no part of the public API.
 
-use crate::Tool;
 use crate::schema::const_for::const_for;
 use crate::schema::derived::fail;
 use crate::schema::{Defect, Describe};
 use crate::texts::same;
+use crate::{RawObject, Tool};
 
 /// Passes on a tool that is fit to be listed.
 pub const fn checked(tool: Tool<'static>) -> Tool<'static> {
@@ -61,4 +61,13 @@ pub const fn join<const N: usize>(sets: &[&[Tool<'static>]]) -> [Tool<'static>; 
         });
     });
     all
+}
+
+pub const fn meta(json: &'static str) -> RawObject<'static> {
+    match RawObject::new(json) {
+        Some(meta) => meta,
+        None => {
+            fail(&["`meta` must be one valid JSON object: look for a stray comma, quote or brace"])
+        }
+    }
 }

@@ -38,6 +38,10 @@ impl ToolAttributes {
                     "input_schema" => set_once(&mut tool.input_schema, &meta)?,
                     "output" => set_once(&mut tool.output, &meta)?,
                     "output_schema" => set_once(&mut tool.output_schema, &meta)?,
+                    "meta" => {
+                        let json: Expr = meta.value()?.parse()?;
+                        tool.settings.push(quote!(.meta(&const { ::picomcp::tool_set::meta(#json) })));
+                    }
                     name if HINTS.contains(&name) || name == "title" || name == "icons" => {
                         let is_bare_hint = HINTS.contains(&name) && !meta.input.peek(Token![=]);
                         let value: Expr = if is_bare_hint { parse_quote!(true) } else { meta.value()?.parse()? };
@@ -46,7 +50,7 @@ impl ToolAttributes {
                     _ => {
                         return Err(meta.error(
                             "expected `name`, `title`, `description`, `read_only`, `destructive`, `idempotent`, \
-                             `open_world`, `icons`, `output`, `input_schema`, `output_schema` or `flatten`",
+                             `open_world`, `icons`, `meta`, `output`, `input_schema`, `output_schema` or `flatten`",
                         ));
                     }
                 }

@@ -1,6 +1,7 @@
 //! The names and texts that most entries share.
 
 use super::icon::{self, Icon};
+use super::raw_object::RawObject;
 use crate::hook::Hook;
 use crate::json::Writer;
 use crate::wire::Revision;
@@ -11,10 +12,11 @@ pub(crate) struct Label<'a> {
     pub(crate) description: &'a str,
     title: &'a str,
     icons: &'a [Icon<'a>],
+    meta: Option<&'a RawObject<'a>>,
     display: Hook<DisplayHooks>,
 }
 
-/// Writes the title and the icons.
+/// Writes the title, the icons and `_meta`.
 struct DisplayHooks {
     write: fn(&Label<'_>, &mut Writer<'_>, Revision),
 }
@@ -26,6 +28,7 @@ impl<'a> Label<'a> {
             description: "",
             title: "",
             icons: &[],
+            meta: None,
             display: Hook::NONE,
         }
     }
@@ -39,14 +42,12 @@ impl<'a> Label<'a> {
 
     pub(crate) const fn set_icons(&mut self, icons: &'a [Icon<'a>]) {
         self.icons = icons;
-        self.display = Hook::to(&DisplayHooks {
-            write: |label, w, revision| {
-                write_title(label, w, revision);
-                if revision.knows(Revision::V2025_11_25) {
-                    icon::write_member(label.icons, w);
-                }
-            },
-        });
+        self.display = Hook::to(&DisplayHooks { write: write_all });
+    }
+
+    pub(crate) const fn set_meta(&mut self, meta: &'a RawObject<'a>) {
+        self.meta = Some(meta);
+        self.display = Hook::to(&DisplayHooks { write: write_all });
     }
 
     /// Opens an object and writes these members.
@@ -56,6 +57,18 @@ impl<'a> Label<'a> {
             (display.write)(self, w, revision);
         }
         w.description(self.description);
+    }
+}
+
+fn write_all(label: &Label<'_>, w: &mut Writer<'_>, revision: Revision) {
+    write_title(label, w, revision);
+    if revision.knows(Revision::V2025_11_25) {
+        icon::write_member(label.icons, w);
+    }
+    if let Some(meta) = label.meta
+        && revision.knows(Revision::V2025_06_18)
+    {
+        meta.write(r#","_meta":"#, w);
     }
 }
 
@@ -100,3 +113,15 @@ macro_rules! label_methods {
     };
 }
 pub(crate) use label_methods;
+
+/// The setter of `_meta`, for the entries that have one.
+macro_rules! meta_method {
+    ($($field:tt).+) => {
+        /// Sets its `_meta`, which clients get from 2025-06-18 on.
+        pub const fn meta(mut self, meta: &'a crate::RawObject<'a>) -> Self {
+            self.$($field).+.set_meta(meta);
+            self
+        }
+    };
+}
+pub(crate) use meta_method;

@@ -3,7 +3,7 @@
 #![cfg_attr(feature = "deprecated-logging", allow(deprecated))]
 
 use super::label::Label;
-use super::{Cache, Prompt, Resource, Template, Tool};
+use super::{Cache, Prompt, RawObject, Resource, Template, Tool};
 use crate::hook::Hook;
 use crate::json::Writer;
 use crate::wire::Revision;
@@ -40,6 +40,7 @@ pub(crate) struct Catalog<'a> {
     hooks: Hook<CatalogHooks>,
     pub(crate) website: &'a str,
     pub(crate) instructions: &'a str,
+    pub(crate) extensions: Option<&'a RawObject<'a>>,
     pub(crate) resources: &'a [Resource<'a>],
     pub(crate) templates: &'a [Template<'a>],
     pub(crate) prompts: &'a [Prompt<'a>],
@@ -76,6 +77,9 @@ static HOOKS: CatalogHooks = CatalogHooks {
                 w.byte(b'}');
             }
         }
+        if let Some(extensions) = catalog.extensions {
+            extensions.write(r#","extensions":"#, w);
+        }
         w.byte(b'}');
         w.optional(r#","instructions":"#, catalog.instructions);
     },
@@ -91,6 +95,7 @@ impl<'a> Catalog<'a> {
             hooks: Hook::NONE,
             website: "",
             instructions: "",
+            extensions: None,
             resources: &[],
             templates: &[],
             prompts: &[],

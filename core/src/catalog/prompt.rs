@@ -1,6 +1,6 @@
 //! Prompts and their arguments.
 
-use super::label::{Label, label_methods};
+use super::label::{Label, label_methods, meta_method};
 use crate::json::Writer;
 use crate::wire::Revision;
 
@@ -22,6 +22,7 @@ impl<'a> Prompt<'a> {
     }
 
     label_methods!(label);
+    meta_method!(label);
 
     /// Sets its arguments, which [`Request::argument`](crate::Request::argument) reads.
     pub const fn arguments(self, arguments: &'a [Argument<'a>]) -> Self {

@@ -1,7 +1,7 @@
 //! Resources and their templates.
 
 use super::Cache;
-use super::label::{Label, label_methods};
+use super::label::{Label, label_methods, meta_method};
 use crate::json::Writer;
 use crate::wire::Revision;
 
@@ -29,6 +29,7 @@ impl<'a> Resource<'a> {
     }
 
     label_methods!(label);
+    meta_method!(label);
 
     /// Where it is.
     pub const fn uri(&self) -> &'a str {
@@ -89,6 +90,7 @@ impl<'a> Template<'a> {
     }
 
     label_methods!(0.label);
+    meta_method!(0.label);
 
     /// Sets the MIME type of every resource in the family.
     pub const fn mime_type(self, mime_type: &'a str) -> Self {

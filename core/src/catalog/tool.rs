@@ -1,6 +1,6 @@
 //! Tools.
 
-use super::label::{Label, label_methods};
+use super::label::{Label, label_methods, meta_method};
 use crate::hook::Hook;
 use crate::json::{Value, Writer};
 use crate::rpc::refusal::ErrorTemplate;
@@ -68,6 +68,7 @@ impl<'a> Tool<'a> {
     }
 
     label_methods!(label);
+    meta_method!(label);
 
     /// Promises a structured result that fits `output`, the schema of an object.
     pub const fn output(self, output: &'a Schema<'a>) -> Self {

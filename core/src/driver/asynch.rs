@@ -134,3 +134,40 @@ impl<'b, Io: Read + Write, T: Transport<'b>> Connection<'b, Io, T> {
         }
     }
 }
+
+impl<Io: Write> Stream<'_, Io> {
+    /// Adds formatted text, for `write!`. A `Display` that fails makes the answer fail.
+    ///
+    /// Formatting cannot wait, so it is done again for every 128 bytes. Give long texts to `write`.
+    pub async fn write_fmt(&mut self, text: fmt::Arguments<'_>) -> Result<(), Error> {
+        /// Keeps the bytes that follow the first `skipped`.
+        struct Window {
+            skipped: usize,
+            kept: heapless::Vec<u8, 128>,
+        }
+
+        impl fmt::Write for Window {
+            fn write_str(&mut self, part: &str) -> fmt::Result {
+                let rest = part.as_bytes().get(self.skipped..).unwrap_or_default();
+                self.skipped = self.skipped.saturating_sub(part.len());
+                rest.iter()
+                    .try_for_each(|&byte| self.kept.push(byte).map_err(|_| fmt::Error))
+            }
+        }
+
+        let mut sent = 0;
+        loop {
+            let mut window = Window {
+                skipped: sent,
+                kept: heapless::Vec::new(),
+            };
+            let formatted = fmt::write(&mut window, text);
+            self.write(&window.kept).await?;
+            if !window.kept.is_full() {
+                self.encoder.note_formatting(formatted);
+                return Ok(());
+            }
+            sent += window.kept.len();
+        }
+    }
+}

@@ -104,3 +104,23 @@ impl<'b, Io: Read + ReadReady + Write, T: Transport<'b>> Connection<'b, Io, T> {
         step().inspect_err(|&error| self.reset_after(error))
     }
 }
+
+impl<Io: Write> Stream<'_, Io> {
+    /// Adds formatted text, for `write!`. A `Display` that fails makes the answer fail.
+    pub fn write_fmt(&mut self, text: fmt::Arguments<'_>) -> Result<(), Error> {
+        struct Adapter<'s, 'a, Io>(&'s mut Stream<'a, Io>, Result<(), Error>);
+
+        impl<Io: Write> fmt::Write for Adapter<'_, '_, Io> {
+            fn write_str(&mut self, part: &str) -> fmt::Result {
+                self.1 = self.1.and_then(|()| self.0.write(part));
+                self.1.map_err(|_| fmt::Error)
+            }
+        }
+
+        let mut adapter = Adapter(self, Ok(()));
+        let formatted = fmt::write(&mut adapter, text);
+        adapter.1?;
+        self.encoder.note_formatting(formatted);
+        Ok(())
+    }
+}

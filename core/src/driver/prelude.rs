@@ -14,5 +14,6 @@ pub(super) use crate::transport::output::{Filled, Sink};
 pub(super) use crate::{
     Answer, Engine, Error, Lines, Notice, Request, Server, Ticket, Tools, Transport, kind,
 };
+pub(super) use core::fmt;
 pub(super) use core::marker::PhantomData;
 pub(super) use embedded_io::{Error as _, ErrorKind};

@@ -41,6 +41,21 @@ macro_rules! stream {
             encoder: StreamEncoder,
         }
 
+        impl<Io> embedded_io::ErrorType for Stream<'_, Io> {
+            type Error = Error;
+        }
+
+        /// It must still be [finished](Stream::finish).
+        impl<Io: Write> Write for Stream<'_, Io> {
+            $($async)? fn write(&mut self, part: &[u8]) -> Result<usize, Error> {
+                Stream::write(self, part)$($await)*.map(|()| part.len())
+            }
+
+            $($async)? fn flush(&mut self) -> Result<(), Error> {
+                release(self.io, self.sink)$($await)*
+            }
+        }
+
         impl<'a, Io: Write> Stream<'a, Io> {
             $($async)? fn open<K>(mut reply: Reply<'a, K, Io>, medium: Medium<'_>) -> Result<Self, Error> {
                 reply.context.begin_answer();

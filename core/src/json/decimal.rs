@@ -5,7 +5,7 @@ use crate::tuning;
 
 /// Writes the digits of `value` at the end of `buffer`, and returns them.
 #[inline]
-pub(super) fn digits(mut value: u64, buffer: &mut [u8; 20]) -> &[u8] {
+pub(crate) fn digits(mut value: u64, buffer: &mut [u8; 20]) -> &[u8] {
     let mut start = buffer.len();
     while let Some(slot) = buffer.get_mut(start.wrapping_sub(1)) {
         start -= 1;

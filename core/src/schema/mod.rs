@@ -30,6 +30,7 @@ mod kinds;
 mod limits;
 pub(crate) mod longest;
 mod node;
+pub(crate) mod output;
 mod precision;
 mod property;
 pub(crate) mod raw_json;

@@ -91,7 +91,6 @@ impl<'a> Violation<'a> {
     }
 }
 
-#[inline(always)]
 pub(super) fn write_excerpt(w: &mut Writer<'_>, bytes: &[u8]) {
     let mut end = bytes.len().min(ECHO_LIMIT);
     while search::byte_at(bytes, end) & 0xc0 == 0x80 {

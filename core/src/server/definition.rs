@@ -3,7 +3,7 @@
 use super::methods::{Method, MethodHooks, completion, prompts, resources, tools};
 use super::page;
 use crate::catalog::label::label_methods;
-use crate::catalog::{Cache, Catalog, Feature, Prompt, Resource, Template, Tool};
+use crate::catalog::{Cache, Catalog, Feature, Prompt, RawObject, Resource, Template, Tool};
 use crate::hook::Hook;
 
 /// Who the server is and what it offers. Most are a `static`, and so cost no RAM.
@@ -53,6 +53,13 @@ impl<'a> Server<'a> {
     /// Tells the model how to use the server as a whole.
     pub const fn instructions(mut self, instructions: &'a str) -> Self {
         self.catalog.instructions = instructions;
+        self.catalog.link_optional_members();
+        self
+    }
+
+    /// Declares extensions in its capabilities: an object from each one's identifier to its settings.
+    pub const fn extensions(mut self, extensions: &'a RawObject<'a>) -> Self {
+        self.catalog.extensions = Some(extensions);
         self.catalog.link_optional_members();
         self
     }

@@ -27,3 +27,12 @@ impl fmt::Display for Error {
 }
 
 impl core::error::Error for Error {}
+
+impl embedded_io::Error for Error {
+    fn kind(&self) -> ErrorKind {
+        match *self {
+            Self::Read(kind) | Self::Write(kind) => kind,
+            Self::OutputTooSmall => ErrorKind::OutOfMemory,
+        }
+    }
+}

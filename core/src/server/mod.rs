@@ -29,12 +29,14 @@ pub use deprecated::logging::Log;
 pub use engine::{Buffers, Engine};
 pub use error::Error;
 pub use pending::Ticket;
+#[cfg(feature = "alloc")]
+pub use reply::ToolResult;
 #[cfg(feature = "sealed-state")]
 pub use reply::input::Seal;
 pub use reply::input::{Ask, Elicited, Question};
 pub use reply::{
-    Answer, Content, Contents, Failure, Message, NotFound, Notice, Progress, RpcError, Structured,
-    Suggestions, Text,
+    Annotations, Answer, Content, Contents, Decimal, Failure, Message, NotFound, Notice, Progress,
+    RpcError, Structured, Suggestions, Text, WithContent, WithMeta, join,
 };
 pub use request::Request;
 pub use tables::calls::{CallSlot, CallTable, Calls};

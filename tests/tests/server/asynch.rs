@@ -242,3 +242,23 @@ fn serve_awaits_its_handler_and_ends_with_the_input() {
         json!([answer(1, "a"), refusal(2, -32603, "")]),
     );
 }
+
+#[test]
+fn a_stream_takes_formatted_text_of_any_length() {
+    for width in [1, 127, 128, 129, 700] {
+        let mut link = Link::new(Paced::default(), engine(FRAME, 64));
+        let call = Rig::new(SERVER).frame("tools/call", json!({"name": "custom"}));
+        link.io().0.push(format!("{call}\n"));
+        let served = link.serve::<Tool>(&SERVER, async |_, reply| {
+            let mut stream = reply.stream_text().await?;
+            write!(stream, "{:é>width$}", 1).await?;
+            embedded_io_async::Write::write_all(&mut stream, b"!").await?;
+            stream.finish().await
+        });
+        assert_eq!(select(10_000, served), None);
+        check(
+            link.io().0.frames(),
+            json!([answer(101, &format!("{:é>width$}!", 1))]),
+        );
+    }
+}

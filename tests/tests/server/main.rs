@@ -1,5 +1,7 @@
 //! The server, through its public API. Start with `rig`, which every test drives it by.
 
+mod answers;
+mod arguments;
 mod asynch;
 mod deferred;
 #[cfg(feature = "deprecated")]
@@ -17,6 +19,7 @@ mod resources;
 mod rig;
 mod sealed;
 mod streams;
+mod structured;
 mod subscriptions;
 mod tools;
 mod wire;

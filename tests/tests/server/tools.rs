@@ -128,12 +128,11 @@ fn a_client_gets_text_in_place_of_what_its_revision_lacks() {
 
 #[test]
 fn a_forgetful_or_failing_handler_yields_an_error() {
-    let cases: [(Handler, &str); 7] = [
+    let cases: [(Handler, &str); 6] = [
         (|_| Ok(()), "no handler finished"),
         (|r| r.send(f32::NAN), "finite"),
         (|r| r.send(Structured([f64::INFINITY])), "finite"),
         (|r| r.send(format_args!("{:SCRATCH$}!", 1.0)), "128"),
-        (|r| r.send(Structured("x".repeat(SCRATCH))), "128"),
         (
             |r| r.send(RpcError::new(ErrorCode(7), "").data("x".repeat(SCRATCH))),
             "128",

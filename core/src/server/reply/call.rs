@@ -74,9 +74,17 @@ impl<T: Text> Answer<Call> for T {
         allow_unstructured(request)?;
         Ok(text_result(self.words(scratch.buffer)?, false))
     }
+
+    fn prepare_err<'s>(
+        &'s self,
+        _: &Request<'s>,
+        scratch: Scratch<'s>,
+    ) -> Result<impl Members, Refusal<'s>> {
+        Ok(text_result(self.words(scratch.buffer)?, true))
+    }
 }
 
-one_or_several!(Content<'_>, Call, blocks);
+one_or_several!(Content<'_>, Call, blocks, failing_blocks);
 
 fn blocks<'s>(
     blocks: &'s [Content<'s>],
@@ -84,8 +92,22 @@ fn blocks<'s>(
 ) -> Result<impl Members + use<'s>, Refusal<'s>> {
     allow_unstructured(request)?;
     Ok(members(Purpose::Result, |request, w| {
-        w.raw(r#""content":["#);
-        w.each(blocks, |w, block| block.write(w, request.revision()));
-        w.raw("]");
+        write_blocks(blocks, request, w)
     }))
+}
+
+fn failing_blocks<'s>(
+    blocks: &'s [Content<'s>],
+    _: &Request<'s>,
+) -> Result<impl Members + use<'s>, Refusal<'s>> {
+    Ok(members(Purpose::Result, |request, w| {
+        write_blocks(blocks, request, w);
+        w.raw(r#","isError":true"#);
+    }))
+}
+
+pub(super) fn write_blocks(blocks: &[Content<'_>], request: &Request<'_>, w: &mut Writer<'_>) {
+    w.raw(r#""content":["#);
+    w.each(blocks, |w, block| block.write(w, request.revision()));
+    w.raw("]");
 }

@@ -32,15 +32,19 @@ impl<T: Text> Answer<Call> for Failure<T> {
     }
 }
 
+/// A failure of a request that has no `isError`.
+pub(super) fn internal_error(words: impl PreparedText) -> impl Members {
+    members(Purpose::Error(ErrorCode::INTERNAL_ERROR), move |_, w| {
+        words.write(w);
+        w.raw("\"");
+    })
+}
+
 macro_rules! as_internal_error {
     ($($kind:ty)*) => {$(
         impl<T: Text> Answer<$kind> for Failure<T> {
             fn prepare<'s>(&'s self, _: &Request<'s>, scratch: Scratch<'s>) -> Result<impl Members, Refusal<'s>> {
-                let words = self.0.words(scratch.buffer)?;
-                Ok(members(Purpose::Error(ErrorCode::INTERNAL_ERROR), move |_, w| {
-                    words.write(w);
-                    w.raw("\"");
-                }))
+                Ok(internal_error(self.0.words(scratch.buffer)?))
             }
         }
     )*};

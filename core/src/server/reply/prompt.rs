@@ -2,6 +2,7 @@
 
 use super::Content;
 use super::answer::{Answer, one_or_several};
+use super::failure::internal_error;
 use super::text::{PreparedText, Text};
 use crate::rpc::frame::Purpose;
 use crate::rpc::refusal::Refusal;
@@ -48,6 +49,14 @@ impl<T: Text> Answer<Prompt> for T {
             words.write(w);
             w.raw("\"}}]");
         }))
+    }
+
+    fn prepare_err<'s>(
+        &'s self,
+        _: &Request<'s>,
+        scratch: Scratch<'s>,
+    ) -> Result<impl Members, Refusal<'s>> {
+        Ok(internal_error(self.words(scratch.buffer)?))
     }
 }
 

@@ -1,10 +1,12 @@
 //! The contents of resources, and lists of them.
 
 use super::answer::{Answer, one_or_several};
-use super::structured::{Structured, serialize};
+use super::failure::internal_error;
+use super::structured::{Structured, unsendable};
 use super::text::{PreparedText, Text};
-use crate::catalog::{Cache, Resource};
-use crate::json::{self, Writer};
+use crate::catalog::{Cache, RawObject, Resource};
+use crate::json::Writer;
+use crate::json::ser::Windowed;
 use crate::rpc::frame::Purpose;
 use crate::rpc::refusal::Refusal;
 use crate::server::context::Scratch;
@@ -22,6 +24,7 @@ pub struct Contents<'a> {
     mime_type: &'a str,
     data: &'a [u8],
     is_text: bool,
+    meta: Option<&'a RawObject<'a>>,
 }
 
 impl<'a> Contents<'a> {
@@ -32,6 +35,7 @@ impl<'a> Contents<'a> {
             mime_type: "",
             data: text.as_bytes(),
             is_text: true,
+            meta: None,
         }
     }
 
@@ -42,12 +46,21 @@ impl<'a> Contents<'a> {
             mime_type: "",
             data,
             is_text: false,
+            meta: None,
         }
     }
 
     /// Sets the MIME type.
     pub const fn mime_type(self, mime_type: &'a str) -> Self {
         Self { mime_type, ..self }
+    }
+
+    /// Sets its `_meta`.
+    pub const fn meta(self, meta: &'a RawObject<'a>) -> Self {
+        Self {
+            meta: Some(meta),
+            ..self
+        }
     }
 
     pub(super) fn write(&self, w: &mut Writer<'_>) {
@@ -57,7 +70,11 @@ impl<'a> Contents<'a> {
         } else {
             w.base64(self.data)
         }
-        w.raw("\"}");
+        w.byte(b'"');
+        if let Some(meta) = self.meta {
+            meta.write(r#","_meta":"#, w);
+        }
+        w.byte(b'}');
     }
 }
 
@@ -112,6 +129,14 @@ impl<T: Text> Answer<Read> for T {
         let words = self.words(scratch.buffer)?;
         Ok(only(request, true, move |w| words.write(w)))
     }
+
+    fn prepare_err<'s>(
+        &'s self,
+        _: &Request<'s>,
+        scratch: Scratch<'s>,
+    ) -> Result<impl Members, Refusal<'s>> {
+        Ok(internal_error(self.words(scratch.buffer)?))
+    }
 }
 
 impl<T: Serialize> Answer<Read> for Structured<T> {
@@ -120,8 +145,9 @@ impl<T: Serialize> Answer<Read> for Structured<T> {
         request: &Request<'s>,
         scratch: Scratch<'s>,
     ) -> Result<impl Members, Refusal<'s>> {
-        let json = &*serialize(&|scratch| json::to_slice(&self.0, scratch), scratch.buffer)?;
-        Ok(only(request, true, |w| w.escaped_bytes(json)))
+        let json =
+            Windowed::new(&self.0, scratch.buffer, None).map_err(|error| unsendable(error, 0))?;
+        Ok(only(request, true, move |w| json.write(w, true)))
     }
 }
 

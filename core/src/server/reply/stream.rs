@@ -149,6 +149,13 @@ impl StreamEncoder {
         ))
     }
 
+    /// Makes the answer fail if some `Display` did.
+    pub(crate) fn note_formatting(&mut self, outcome: core::fmt::Result) {
+        if let (Err(_), StreamState::Open) = (outcome, self.state) {
+            self.state = StreamState::Invalid("its text could not be formatted");
+        }
+    }
+
     /// The last piece, or else the error to send after leaving the frame unreadable.
     pub(crate) fn ending<'e>(
         &'e self,

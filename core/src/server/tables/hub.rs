@@ -1,5 +1,6 @@
 //! What the links of one application share.
 
+use crate::server::pending::Ticket;
 use core::cell::RefCell;
 use core::task::Waker;
 use critical_section::Mutex;
@@ -122,6 +123,13 @@ impl<const CHANGES: usize, const WAITERS: usize> Hub<CHANGES, WAITERS> {
         if WAITERS == 0 {
             waker.wake_by_ref();
         }
+    }
+
+    /// For picomcp-stdio, and no part of the API: the ticket that was given out last.
+    #[doc(hidden)]
+    pub fn __last_ticket(&self) -> Ticket {
+        let number = self.with(|shared| shared.tickets).unwrap_or_default();
+        Ticket([(number >> 32) as u32, number as u32])
     }
 
     fn with<R>(&self, work: impl FnOnce(&mut Shared<CHANGES, WAITERS>) -> R) -> Option<R> {
