@@ -4,15 +4,26 @@
 #![doc = include_str!("../examples/greeter.rs")]
 //! ```
 //!
-//! For resources, prompts, slow calls or announcements, see [`Stdio`].
+//! For resources, prompts, slow calls or announcements, see [`Stdio`]. The feature `tokio` adds async
+//! handlers, and `schemars` types whose schemas come from that crate.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+#[cfg(feature = "tokio")]
+mod asynch;
+mod deferred;
+#[cfg(feature = "schemars")]
+mod generated;
 mod handle;
 mod output;
+mod session;
 mod stdio;
 
+#[cfg(feature = "tokio")]
+pub use asynch::Context;
+#[cfg(feature = "schemars")]
+pub use generated::Schemars;
 pub use handle::Handle;
 pub use output::Output;
 pub use stdio::Stdio;

@@ -1,15 +1,81 @@
-//! Stdout, as the engine's stream.
+//! The process's stdout, kept for the protocol.
 
 use embedded_io::{ErrorType, Write};
-use std::io;
+use std::io::{self, BufWriter, Write as _};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+use std::{fmt, panic, thread};
 
-/// Stdout. Nothing else may be printed there while a server runs.
-#[derive(Debug)]
-pub struct Output(io::Stdout);
+/// The longest that a finished reply waits for others to share its write.
+const LONGEST_WAIT: Duration = Duration::from_millis(1);
+
+/// The real stdout. While a server runs on Unix, what the program prints goes to stderr.
+pub struct Output(Arc<Shared>);
+
+struct Shared {
+    state: Mutex<State>,
+    changed: Condvar,
+}
+
+struct State {
+    writer: BufWriter<redirect::Stdout>,
+    /// Whether more requests are waiting, so that a flush may be put off.
+    is_batching: bool,
+    /// Whether a flush has been put off.
+    is_due: bool,
+    has_timer: bool,
+    has_ended: bool,
+}
 
 impl Output {
-    pub(crate) fn new() -> Self {
-        Self(io::stdout())
+    pub(crate) fn new(capacity: usize) -> io::Result<Self> {
+        let shared = Arc::new(Shared {
+            state: Mutex::new(State {
+                writer: BufWriter::with_capacity(capacity, redirect::take()?),
+                is_batching: false,
+                is_due: false,
+                has_timer: false,
+                has_ended: false,
+            }),
+            changed: Condvar::new(),
+        });
+        // Under `panic = "abort"`, this is the last chance for the replies that are waiting.
+        let (weak, report) = (Arc::downgrade(&shared), panic::take_hook());
+        panic::set_hook(Box::new(move |panic| {
+            if let Some(shared) = weak.upgrade() {
+                _ = shared.lock().writer.flush();
+            }
+            report(panic);
+        }));
+        Ok(Self(shared))
+    }
+
+    /// Lets replies wait for each other, or else stops that. What waits goes with the next flush.
+    pub(crate) fn set_batching(&mut self, is_batching: bool) {
+        self.0.lock().is_batching = is_batching;
+    }
+}
+
+impl Shared {
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Flushes what has waited long enough, as when the next request's handler is slow.
+    fn run_timer(&self) {
+        loop {
+            let woken = self
+                .changed
+                .wait_while(self.lock(), |state| !state.is_due && !state.has_ended);
+            if !woken.is_ok_and(|state| !state.has_ended) {
+                return;
+            }
+            thread::sleep(LONGEST_WAIT);
+            let mut state = self.lock();
+            state.is_due = false;
+            // The bytes are kept if this fails, so the server's next flush meets the error.
+            _ = state.writer.flush();
+        }
     }
 }
 
@@ -19,10 +85,72 @@ impl ErrorType for Output {
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        io::Write::write(&mut self.0, bytes)
+        self.0.lock().writer.write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        io::Write::flush(&mut self.0)
+        let mut state = self.0.lock();
+        if state.is_batching && !state.has_timer {
+            let shared = Arc::clone(&self.0);
+            state.has_timer = thread::Builder::new()
+                .spawn(move || shared.run_timer())
+                .is_ok();
+        }
+        if !state.is_batching || !state.has_timer {
+            return state.writer.flush();
+        }
+        if !std::mem::replace(&mut state.is_due, true) {
+            self.0.changed.notify_one();
+        }
+        Ok(())
     }
+}
+
+impl Drop for Output {
+    fn drop(&mut self) {
+        let mut state = self.0.lock();
+        state.has_ended = true;
+        _ = state.writer.flush();
+        redirect::restore(state.writer.get_ref());
+        self.0.changed.notify_one();
+    }
+}
+
+impl fmt::Debug for Output {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Output").finish_non_exhaustive()
+    }
+}
+
+#[cfg(unix)]
+mod redirect {
+    use rustix::stdio::dup2_stdout;
+    use std::io::{self, Write};
+    use std::os::fd::AsFd;
+
+    pub type Stdout = std::fs::File;
+
+    /// Points descriptor 1 at stderr, and returns what it was. Child processes inherit that too.
+    pub fn take() -> io::Result<Stdout> {
+        let real = io::stdout().as_fd().try_clone_to_owned()?;
+        dup2_stdout(io::stderr())?;
+        Ok(real.into())
+    }
+
+    pub fn restore(real: &Stdout) {
+        // An unfinished line that was printed still belongs to stderr.
+        _ = io::stdout().flush();
+        _ = dup2_stdout(real);
+    }
+}
+
+#[cfg(not(unix))]
+mod redirect {
+    pub use std::io::Stdout;
+
+    pub fn take() -> std::io::Result<Stdout> {
+        Ok(std::io::stdout())
+    }
+
+    pub fn restore(_: &Stdout) {}
 }

@@ -1,22 +1,25 @@
-//! The loop that reads stdin, and the thread that works for handles.
+//! A server on stdin and stdout: its settings, buffers and tables.
 
+use crate::deferred::Deferred;
 use crate::handle::{Handle, Job, SharedHub};
+use crate::session::{self, CHUNK, Session};
 use crate::{Event, Output, Reply};
 use picomcp::blocking::Connection;
-use picomcp::{Buffers, Calls, Engine, Error, ErrorCode, RpcError, Server, Subscriptions, Tools};
-use std::io::{self, ErrorKind, Read, Write};
+use picomcp::{
+    Buffers, CallSlot, CallTable, Engine, Error, ErrorCode, RpcError, Server, Subscriptions, Tools,
+};
+use std::io::{self, ErrorKind};
 use std::sync::mpsc::{self, Receiver};
-use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::thread;
 
-/// Some fifty requests. A burst keeps three times this resident, and more is hardly faster.
-const CHUNK: usize = 16 * 1024;
 const CALLS: usize = 64;
 const STREAMS: usize = 8;
 const URIS: usize = 128;
 const ID_OR_URI: usize = 256;
 
-type Shared<'b> = Mutex<Connection<'b, Output>>;
+pub(crate) const UNHANDLED: RpcError = RpcError::new(
+    ErrorCode::INTERNAL_ERROR,
+    "no handler takes this tool with these arguments",
+);
 
 /// A server on stdin and stdout, with room for 64 deferred calls, 8 open subscriptions and 128
 /// subscribed URIs. A stored id or URI may be 256 bytes long.
@@ -48,6 +51,7 @@ type Shared<'b> = Mutex<Connection<'b, Output>>;
 /// ```
 pub struct Stdio {
     max_frame: usize,
+    pub(crate) max_calls: usize,
     hub: SharedHub,
     channel: Option<(Handle, Receiver<Job>)>,
 }
@@ -60,6 +64,7 @@ impl Stdio {
     pub fn new() -> Self {
         Self {
             max_frame: Self::DEFAULT_MAX_FRAME,
+            max_calls: CALLS,
             hub: SharedHub::default(),
             channel: None,
         }
@@ -78,6 +83,7 @@ impl Stdio {
                 Handle {
                     hub: self.hub.clone(),
                     jobs,
+                    origin: None,
                 },
                 receiver,
             )
@@ -97,16 +103,14 @@ impl Stdio {
             };
             match reply.request().parse::<S>() {
                 Some(call) => handler(call, reply),
-                None => reply.send(RpcError::new(
-                    ErrorCode::INTERNAL_ERROR,
-                    "no handler takes this tool with these arguments",
-                )),
+                None => reply.send(UNHANDLED),
             }
         })
     }
 
     /// Gives each event to `handler` until stdin ends or stdout is closed. The first use of a
-    /// deprecated feature is also reported on stderr.
+    /// deprecated feature is also reported on stderr. If `handler` panics, its request gets error
+    /// -32603 and the next one is served.
     ///
     /// At the end of input it drops `handler`, and waits until every deferred call is answered or
     /// every [`Handle`] is dropped.
@@ -118,7 +122,11 @@ impl Stdio {
         let room = self.max_frame.max(Self::DEFAULT_MAX_FRAME);
         let (mut frame, mut output, mut scratch) =
             (vec![0; self.max_frame], vec![0; CHUNK], vec![0; room]);
-        let mut calls = Calls::<CALLS, ID_OR_URI>::new(&self.hub);
+        let (mut slots, mut ids) = (
+            vec![CallSlot::EMPTY; self.max_calls],
+            vec![0; self.max_calls * ID_OR_URI],
+        );
+        let mut calls = CallTable::new(&self.hub, &mut slots, &mut ids);
         let mut subscriptions = Subscriptions::<STREAMS, URIS, ID_OR_URI>::new(&self.hub);
         #[cfg(feature = "legacy")]
         let mut parking = picomcp::Parking::new(vec![0; room]);
@@ -128,31 +136,18 @@ impl Stdio {
             scratch: &mut scratch,
         };
         let engine = Engine::new(buffers)
-            .calls(&mut calls)
-            .subscriptions(&mut subscriptions)
-            .batched();
+            .call_table(&mut calls)
+            .subscriptions(&mut subscriptions);
         #[cfg(feature = "legacy")]
         let engine = engine.parking(&mut parking);
-        let shared = Mutex::new(Connection::new(Output::new(), engine));
-
-        let outcome = thread::scope(|scope| {
-            let shared = &shared;
-            let worker = self.channel.map(|(handle, jobs)| {
-                (
-                    Farewell(handle, shared),
-                    scope.spawn(move || work(shared, server, jobs)),
-                )
-            });
-            read(shared, server, handler).inspect_err(|_| lock(shared).engine().reset())?;
-            if let Some((farewell, worker)) = worker {
-                drop(farewell);
-                worker
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-                    .map_err(to_io)?;
-            }
-            lock(shared).close(server).map_err(to_io)
-        });
+        let session = Session {
+            connection: Connection::new(Output::new(CHUNK)?, engine),
+            deferred: self
+                .channel
+                .is_some()
+                .then(|| Deferred::new(self.hub.clone())),
+        };
+        let outcome = session::run(session, server, self.channel, handler);
         match outcome {
             Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
             outcome => outcome,
@@ -172,86 +167,4 @@ impl Default for Stdio {
     fn default() -> Self {
         Self::new()
     }
-}
-
-/// Lets the worker end, however the reading does: a scope waits for its threads even in a panic.
-struct Farewell<'s, 'b>(Handle, &'s Shared<'b>);
-
-impl Drop for Farewell<'_, '_> {
-    fn drop(&mut self) {
-        if thread::panicking() {
-            lock(self.1).engine().reset();
-        }
-        self.0.post(Job::StdinClosed);
-    }
-}
-
-fn lock<'s, 'b>(shared: &'s Shared<'b>) -> MutexGuard<'s, Connection<'b, Output>> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-fn to_io(error: Error) -> io::Error {
-    match error {
-        Error::Write(kind) => io::Error::new(kind.into(), error),
-        _ => io::Error::other(error),
-    }
-}
-
-/// Reads outside the lock, so that the worker can write while the client is silent.
-fn read(
-    shared: &Shared<'_>,
-    server: &Server<'_>,
-    mut handler: impl FnMut(Event<'_>) -> Result<(), Error>,
-) -> io::Result<()> {
-    let mut stdin = io::stdin().lock();
-    let mut chunk = vec![0; CHUNK];
-    loop {
-        let count = match stdin.read(&mut chunk) {
-            Err(error) if error.kind() == ErrorKind::Interrupted => continue,
-            count => count?,
-        };
-        let mut connection = lock(shared);
-        if count == 0 {
-            connection.engine().end_input();
-            return catch_up(&mut connection, server, &mut handler).map_err(to_io);
-        }
-        let mut rest = &chunk[..count];
-        while !rest.is_empty() {
-            rest = &rest[connection.engine().feed(rest)..];
-            catch_up(&mut connection, server, &mut handler).map_err(to_io)?;
-        }
-    }
-}
-
-fn catch_up(
-    connection: &mut Connection<'_, Output>,
-    server: &Server<'_>,
-    handler: &mut impl FnMut(Event<'_>) -> Result<(), Error>,
-) -> Result<(), Error> {
-    while connection.engine().is_busy() {
-        if let Some(event) = connection.next(server)? {
-            if let Event::Deprecated(feature) = event {
-                _ = writeln!(io::stderr(), "warning: {feature}");
-            }
-            handler(event)?;
-        }
-    }
-    Ok(())
-}
-
-fn work(shared: &Shared<'_>, server: &Server<'_>, jobs: Receiver<Job>) -> Result<(), Error> {
-    let mut input_ended = false;
-    for job in jobs {
-        let mut connection = lock(shared);
-        match job {
-            Job::Resume(ticket, work) => connection.resume(server, ticket).map_or(Ok(()), work)?,
-            Job::Flush => {}
-            Job::StdinClosed => input_ended = true,
-        }
-        connection.flush(server)?;
-        if input_ended && connection.engine().in_flight() == 0 {
-            break;
-        }
-    }
-    Ok(())
 }

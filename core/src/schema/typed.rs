@@ -1,5 +1,10 @@
 //! The two checks that take a Rust type's own code, and so wrap a derived schema's rules.
 
+#![allow(
+    clippy::result_large_err,
+    reason = "there is no heap to box a reason on"
+)]
+
 use super::kinds::object::{DENIAL, open_with};
 use super::node::{Fault, Finding, Rules, Schema, Shape};
 use super::property::Property;

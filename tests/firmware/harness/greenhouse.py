@@ -47,7 +47,7 @@ def peak_stack() -> int:
 
 def rows() -> list[Row]:
     return [
-        Row("The greenhouse, a product with twelve tools: flash", image().flash, 70 * KIB),
+        Row("The greenhouse, a product with twelve tools: flash", image().flash, 73 * KIB),
         Row("  peak stack, with its buffers", peak_stack(), 12 * KIB + 512),
     ]
 

@@ -2,6 +2,11 @@
 //!
 //! What is generic over a visitor is copied for each of the user's types, so it only dispatches.
 
+#![allow(
+    clippy::result_large_err,
+    reason = "there is no heap to box a reason on"
+)]
+
 mod error;
 mod key;
 mod refusal;

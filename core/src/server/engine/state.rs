@@ -22,7 +22,7 @@ pub struct Buffers<'b> {
     pub frame: &'b mut [u8],
     /// Replies of any length stream through this. 64 bytes is plenty, and 6 the least.
     pub output: &'b mut [u8],
-    /// Holds one structured result or formatted text. May be empty if there are none.
+    /// Holds one formatted text, or some of a structured result. May be empty if there are none.
     pub scratch: &'b mut [u8],
 }
 

@@ -9,11 +9,11 @@ use picomcp::lifecycle::{COMPILED_IN, DEPRECATED, Deprecation, REMOVED, Removal}
 use crate::terminal;
 
 /// List what MCP 2026-07-28 deprecates and what it has removed
-#[derive(clap::Args)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
 pub struct Args {
     /// Print one JSON object
-    #[arg(long)]
-    json: bool,
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub json: bool,
 }
 
 pub fn run(args: Args) -> ExitCode {

@@ -4,49 +4,14 @@
 mod audit;
 #[cfg(feature = "bridge")]
 mod bridge;
+#[cfg_attr(not(feature = "clap"), path = "cli_without_clap.rs")]
+mod cli;
 mod deprecations;
 #[cfg(feature = "bridge")]
 mod ports;
 mod serve;
 mod terminal;
 
-use std::process::ExitCode;
-
-use clap::{Parser, Subcommand};
-
-/// A tiny Model Context Protocol server, and tools for other servers.
-#[derive(Parser)]
-#[command(name = "picomcp", version = deprecations::version(), args_conflicts_with_subcommands = true)]
-struct Cli {
-    #[command(subcommand)]
-    command: Option<Command>,
-    #[command(flatten)]
-    serve: serve::Args,
-}
-
-#[derive(Subcommand)]
-enum Command {
-    /// Serve example tools on stdin and stdout (the default)
-    Serve(serve::Args),
-    #[cfg(feature = "audit")]
-    Audit(audit::Args),
-    #[cfg(feature = "bridge")]
-    Bridge(bridge::Args),
-    #[cfg(feature = "bridge")]
-    Ports(ports::Args),
-    Deprecations(deprecations::Args),
-}
-
-fn main() -> ExitCode {
-    let cli = Cli::parse();
-    match cli.command.unwrap_or(Command::Serve(cli.serve)) {
-        Command::Serve(args) => serve::run(args),
-        #[cfg(feature = "audit")]
-        Command::Audit(args) => audit::run(args),
-        #[cfg(feature = "bridge")]
-        Command::Bridge(args) => bridge::run(args),
-        #[cfg(feature = "bridge")]
-        Command::Ports(args) => ports::run(args),
-        Command::Deprecations(args) => deprecations::run(args),
-    }
+fn main() -> std::process::ExitCode {
+    cli::run()
 }

@@ -17,12 +17,14 @@ use picomcp_stdio::{Event, Stdio};
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
-#[derive(clap::Args)]
+pub const FRAME_LIMITS: std::ops::RangeInclusive<i64> = 256..=1 << 30;
+
+#[cfg_attr(feature = "clap", derive(clap::Args))]
 pub struct Args {
     /// Refuse requests longer than this
-    #[arg(long, value_name = "BYTES", default_value_t = Stdio::DEFAULT_MAX_FRAME as u32)]
-    #[arg(value_parser = clap::value_parser!(u32).range(256..=1 << 30))]
-    max_frame: u32,
+    #[cfg_attr(feature = "clap", arg(long, value_name = "BYTES", default_value_t = Stdio::DEFAULT_MAX_FRAME as u32))]
+    #[cfg_attr(feature = "clap", arg(value_parser = clap::value_parser!(u32).range(FRAME_LIMITS)))]
+    pub max_frame: u32,
 }
 
 #[derive(Tools)]
