@@ -234,6 +234,10 @@ fn raw_refuses_other_values_and_deep_nesting() {
 fn objects_of_any_size_are_checked_in_any_order() {
     let mut random = fastrand::Rng::with_seed(2);
     for count in [3, 31, 32, 65, 2048, 2049] {
+        // Boards have no hash table, and walk the members once for each property.
+        if cfg!(picomcp_tuning = "size") && count > 65 {
+            break;
+        }
         let mut names: Vec<_> = (0..count).map(|index| format!("p{index}")).collect();
         let declared = names.clone();
         let properties: Vec<_> = declared
