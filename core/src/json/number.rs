@@ -43,11 +43,11 @@ impl<'a> Number<'a> {
     /// Whether it is a whole number, of any size.
     pub(crate) fn is_whole(self) -> bool {
         tuning::FOR_SPEED && self.0.bytes().all(|byte| byte.is_ascii_digit())
-            || self.whole::<u32>() != Err(Misfit::Fraction)
+            || self.whole::<u32>() != Err(IntegerError::Fraction)
     }
 
     /// The value, if it is whole and its magnitude fits 32 bits. That takes half the flash of 64.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn to_narrow(self) -> Option<i64> {
         let magnitude = i64::from(self.whole::<u32>().ok()?);
         Some(if self.is_negative() {
@@ -57,8 +57,8 @@ impl<'a> Number<'a> {
         })
     }
 
-    #[inline(always)]
-    fn whole<T: Magnitude>(self) -> Result<T, Misfit> {
+    #[inline]
+    fn whole<T: Magnitude>(self) -> Result<T, IntegerError> {
         let text = self.0.as_bytes();
         if tuning::FOR_SPEED && text.len() < 10 && text.iter().all(u8::is_ascii_digit) {
             let sum = text
@@ -72,22 +72,23 @@ impl<'a> Number<'a> {
 
 #[derive(Clone, Copy, PartialEq)]
 #[repr(u32)] // As wide as the value, so that a result comes back in registers.
-enum Misfit {
+enum IntegerError {
     Fraction,
     TooLarge,
 }
 
 /// The absolute value of the number `text`.
 #[inline(never)]
-fn evaluate<T: Magnitude>(text: &[u8]) -> Result<T, Misfit> {
+fn evaluate<T: Magnitude>(text: &[u8]) -> Result<T, IntegerError> {
     // The number is `value`, then the `zeros` that have passed, times ten to the `scale`.
     let (mut value, mut zeros, mut scale) = (Some(T::from(0)), 0isize, 0isize);
     let mut exponent = 0isize;
+    // The last of `.`, `e` and the exponent's sign, which says what a digit belongs to.
     let mut mark = 0;
     for &byte in text {
         let digit = byte.wrapping_sub(b'0');
         if digit > 9 {
-            // The number's own sign is no mark.
+            // A leading minus is the number's sign, which the caller reads.
             if mark != 0 || byte != b'-' {
                 mark = byte;
             }
@@ -104,11 +105,11 @@ fn evaluate<T: Magnitude>(text: &[u8]) -> Result<T, Misfit> {
     if value != Some(T::from(0)) {
         let places = zeros + scale + if mark == b'-' { -exponent } else { exponent };
         if places < 0 {
-            return Err(Misfit::Fraction);
+            return Err(IntegerError::Fraction);
         }
         value = shift(value, places, 0);
     }
-    value.ok_or(Misfit::TooLarge)
+    value.ok_or(IntegerError::TooLarge)
 }
 
 /// Moves `value` left by so many decimal `places`, of which the last takes `digit`.

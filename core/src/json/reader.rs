@@ -39,7 +39,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Whether the enclosing array or object has nothing more.
-    #[tuning::for_speed(inline(always))]
+    #[inline]
     pub(crate) fn at_close(&mut self) -> bool {
         matches!(self.peek(), b']' | b'}' | 0)
     }

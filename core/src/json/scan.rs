@@ -26,7 +26,7 @@ pub(crate) const ROOT: Tag = 0;
 const ELEMENT: Tag = 1;
 pub(crate) const UNKNOWN: Tag = 2;
 
-/// Hears of the members that pass, so that they need not be looked for again.
+/// Is told of each member as it is scanned, so that none need be searched for afterwards.
 pub(crate) trait Observer {
     /// A member of `parent` begins. If `rest` begins with a known name and `closer`, returns a tag
     /// and the name's length. Comparing it has validated it, so it is not scanned.
@@ -47,20 +47,19 @@ impl Observer for () {}
 ///
 /// Checking that afterwards is sound, as escapes decode to whole characters, and it lets every
 /// later view be a slice of one `str`.
-#[inline(always)]
 pub(crate) fn scan(bytes: &mut [u8], observer: &mut impl Observer) -> Result<(), Error> {
-    let mut flaw = Ok(());
+    let mut deferred_error = Ok(());
     let mut scanner = Scanner {
         bytes,
         at: 0,
-        flaw: &mut flaw,
+        deferred_error: &mut deferred_error,
     };
     let is_value = scanner.value(observer).is_some();
     let offset = scanner.at;
     let kind = match is_value {
         _ if offset < bytes.len() => ErrorKind::UnexpectedByte,
         false => ErrorKind::UnexpectedEnd,
-        true => return flaw,
+        true => return deferred_error,
     };
     Err(Error { kind, offset })
 }
@@ -70,13 +69,12 @@ pub(crate) fn scan(bytes: &mut [u8], observer: &mut impl Observer) -> Result<(),
 struct Scanner<'a> {
     bytes: &'a mut [u8],
     at: usize,
-    /// A fault that scanning goes on past, so that the observer still hears what follows it.
-    flaw: &'a mut Result<(), Error>,
+    /// An error that scanning goes on past, so that a request's id is still found after it.
+    deferred_error: &'a mut Result<(), Error>,
 }
 
 impl Scanner<'_> {
     /// Scans a value and the whitespace around it.
-    #[inline(always)]
     fn value(&mut self, observer: &mut impl Observer) -> Option<()> {
         // At each depth, the tag of the value that is being scanned.
         let mut tags = [ROOT; MAX_DEPTH + 1];
@@ -93,11 +91,12 @@ impl Scanner<'_> {
             if first == b'"' {
                 end = self.string()? + 1;
             } else if first | 0x20 == b'{' {
+                // `[` differs from `{` by that one bit, and each closing bracket is two above its opener.
                 depth += 1;
                 match tags.get_mut(depth) {
                     Some(tag) => *tag = if first == b'{' { UNKNOWN } else { ELEMENT },
                     None => {
-                        *self.flaw = Err(Error {
+                        *self.deferred_error = Err(Error {
                             kind: ErrorKind::TooDeep,
                             offset: self.at,
                         })
@@ -129,6 +128,7 @@ impl Scanner<'_> {
                     _ => return None,
                 }
                 self.at += 1;
+                // A comma or a colon leads to another value. A bracket closes this container.
                 if next < b']' {
                     break;
                 }
@@ -139,7 +139,6 @@ impl Scanner<'_> {
     }
 
     /// Scans a member's name and its colon.
-    #[inline(always)]
     fn name(&mut self, parent: Tag, observer: &mut impl Observer) -> Option<Tag> {
         self.expect(b'"')?;
         let start = self.at + 1;
@@ -180,7 +179,7 @@ impl Scanner<'_> {
     /// Scans a string from its opening quote, and returns where its decoded content ends.
     #[inline(always)]
     fn string(&mut self) -> Option<usize> {
-        let Decoded { end, stop } = string(self.bytes, self.at + 1, self.flaw);
+        let Decoded { end, stop } = string(self.bytes, self.at + 1, self.deferred_error);
         self.at = stop;
         let end = end?.get();
         self.at += 1;
@@ -190,14 +189,14 @@ impl Scanner<'_> {
 
 #[tuning::for_speed(inline(always))]
 #[tuning::for_size(inline(never))]
-fn string(bytes: &mut [u8], start: usize, flaw: &mut Result<(), Error>) -> Decoded {
+fn string(bytes: &mut [u8], start: usize, deferred_error: &mut Result<(), Error>) -> Decoded {
     let stop = search::special(bytes, start);
     match bytes.get(stop) {
         Some(b'"') => Decoded {
             end: NonZeroUsize::new(stop),
             stop,
         },
-        _ => unescape::decode(bytes, start..stop, flaw),
+        _ => unescape::decode(bytes, start..stop, deferred_error),
     }
 }
 

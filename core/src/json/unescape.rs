@@ -44,12 +44,12 @@ pub(super) struct Decoded {
 /// Decodes a string whose content begins with the `plain` bytes, which a special one follows.
 ///
 /// JavaScript clients send half a surrogate pair when they cut a string short. They wait for a
-/// reply, so a bad escape is only noted as a `flaw`, and the id is still found.
+/// reply, so a bad escape is only noted in `deferred_error`, and the id is still found.
 #[inline(never)]
 pub(super) fn decode(
     bytes: &mut [u8],
     plain: Range<usize>,
-    flaw: &mut Result<(), Error>,
+    deferred_error: &mut Result<(), Error>,
 ) -> Decoded {
     let Range { start, mut end } = plain;
     let mut at = end;
@@ -66,7 +66,7 @@ pub(super) fn decode(
             }
             put_continuation(bytes, &mut end, code)
         } else {
-            *flaw = Err(Error {
+            *deferred_error = Err(Error {
                 kind: ErrorKind::InvalidEscape,
                 offset: at,
             });
@@ -114,7 +114,6 @@ fn insert_length(bytes: &mut [u8], content: Range<usize>) {
     }
 }
 
-#[inline(always)]
 fn put(bytes: &mut [u8], at: usize, byte: u8) {
     if let Some(slot) = bytes.get_mut(at) {
         *slot = byte;
@@ -123,7 +122,6 @@ fn put(bytes: &mut [u8], at: usize, byte: u8) {
 
 /// Writes the UTF-8 of `code` after its first byte, which belongs at `end` and is returned.
 /// `char::encode_utf8` would link a panic path.
-#[inline(always)]
 fn put_continuation(bytes: &mut [u8], end: &mut usize, code: u32) -> u8 {
     if code < 0x80 {
         return code as u8;
@@ -149,7 +147,6 @@ fn short_escape(letter: u8) -> Option<u8> {
 }
 
 /// Takes the `u` escape at `at`, alone or as the first half of a pair.
-#[inline(always)]
 fn code_point(bytes: &[u8], at: &mut usize) -> Option<u32> {
     let mut code = unit(bytes, *at - 1)?;
     if code >> 11 == 0xd800 >> 11 {

@@ -36,7 +36,7 @@ impl<'a> Value<'a> {
     }
 
     /// The value at `span` of a scanned `text`, or `null` if there is no such span.
-    #[tuning::for_speed(inline)]
+    #[inline]
     pub(crate) fn within(text: &'a str, span: Range<usize>) -> Self {
         Self(part(text, span))
     }
@@ -47,7 +47,7 @@ impl<'a> Value<'a> {
     }
 
     /// The value's type.
-    #[tuning::for_speed(inline)]
+    #[inline]
     pub fn kind(self) -> Kind {
         match self.0.as_bytes().first() {
             Some(b'{') => Kind::Object,
@@ -110,7 +110,7 @@ impl<'a> Value<'a> {
     }
 
     /// The members, if the value is an object.
-    #[tuning::for_speed(inline)]
+    #[inline]
     pub fn as_object(self) -> Option<Object<'a>> {
         self.is_object().then(|| Object(self.inside()))
     }
@@ -147,7 +147,7 @@ pub(crate) fn same(a: &str, b: &str) -> bool {
     a.len() == b.len() && search::starts_with(a.as_bytes(), b.as_bytes())
 }
 
-/// The one copy of the checks that slicing a `str` takes.
+/// The text in `span`, or none. Boards share this one copy of the checks that slicing takes.
 #[tuning::for_speed(inline)]
 #[tuning::for_size(inline(never))]
 pub(super) fn part(text: &str, span: Range<usize>) -> &str {

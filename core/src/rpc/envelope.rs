@@ -57,7 +57,7 @@ pub(crate) fn text(
 pub(crate) fn validate_id(text: &str, envelope: &mut Envelope) -> bool {
     let is_valid = is_id(envelope.get(text, Member::Id));
     if !is_valid {
-        envelope.spoil(Member::Id);
+        envelope.set_null(Member::Id);
     }
     is_valid
 }

@@ -23,7 +23,7 @@ pub struct ParseError {
 pub enum Cause {
     /// It is required, and absent.
     Missing,
-    /// It stands twice, so peers could disagree on its value.
+    /// It is given twice, so peers could disagree on its value.
     Duplicate,
     /// It is not what this describes, such as `a string`.
     Expected(&'static str),

@@ -65,7 +65,7 @@ impl Format {
 impl Number<'_> {
     /// The nearest `f32`, or `None` if the number is too large for one.
     pub fn to_f32(self) -> Option<f32> {
-        if suits_core(self.as_str()) {
+        if uses_core_parser(self.as_str()) {
             return self.as_str().parse().ok().filter(|v: &f32| v.is_finite());
         }
         parse::to_f32(self.as_str().as_bytes())
@@ -73,7 +73,7 @@ impl Number<'_> {
 
     /// The nearest `f64`, or `None` if the number is too large for one.
     pub fn to_f64(self) -> Option<f64> {
-        if suits_core(self.as_str()) {
+        if uses_core_parser(self.as_str()) {
             return self.as_str().parse().ok().filter(|v: &f64| v.is_finite());
         }
         parse::to_f64(self.as_str().as_bytes())
@@ -82,6 +82,6 @@ impl Number<'_> {
 
 /// Core's parser is faster, but its tables are too big for a microcontroller, and it caps the
 /// exponent, which is wrong for a number with enough digits to make up for a huge one.
-fn suits_core(text: &str) -> bool {
+fn uses_core_parser(text: &str) -> bool {
     tuning::FOR_SPEED && text.len() < 1024
 }

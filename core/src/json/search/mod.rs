@@ -17,7 +17,7 @@ pub(crate) use vector::*;
 pub(crate) use word::*;
 
 /// Whether a JSON string cannot hold `byte` as it is.
-#[inline(always)]
+#[inline]
 pub(crate) fn is_special(byte: u8) -> bool {
     byte < b' ' || byte == b'"' || byte == b'\\'
 }
@@ -30,7 +30,7 @@ pub(crate) fn byte_at(bytes: &[u8], at: usize) -> u8 {
 }
 
 /// The bytes in `span`, or none if it is out of bounds.
-#[inline(always)]
+#[inline]
 pub(crate) fn within(bytes: &[u8], span: core::ops::Range<usize>) -> &[u8] {
     match bytes.get(span) {
         Some(part) => part,

@@ -5,8 +5,8 @@ use wide::{u8x16, u8x64};
 
 /// Flipping this bit takes the quote to 0x20 and keeps control characters below it.
 const FLIP: u8 = 0x02;
-/// How much of a long run is ruled out at once.
-type Stretch = [[u8; 64]; 4];
+/// The 256 bytes of a long string that are tested for a match at once.
+type Chunk = [[u8; 64]; 4];
 
 macro_rules! special_lanes {
     ($vector:ty, $block:expr) => {{
@@ -23,7 +23,7 @@ fn first(
     from: usize,
     narrow: impl Fn([u8; 16]) -> u8x16,
     wide: impl Fn([u8; 64]) -> u8x64,
-    is_clear: impl Fn(&Stretch) -> bool,
+    is_clear: impl Fn(&Chunk) -> bool,
     single: impl Fn(u8) -> bool,
 ) -> usize {
     // Most strings are keys and names, which end within a block or three.
@@ -72,12 +72,12 @@ fn first_in_long_run(
     from: usize,
     narrow: impl Fn([u8; 16]) -> u8x16,
     wide: impl Fn([u8; 64]) -> u8x64,
-    is_clear: impl Fn(&Stretch) -> bool,
+    is_clear: impl Fn(&Chunk) -> bool,
     single: impl Fn(u8) -> bool,
 ) -> usize {
     let mut rest = bytes.get(from..).unwrap_or_default();
-    while let Some((stretch, after)) = rest.split_at_checked(size_of::<Stretch>())
-        && stretch.as_chunks().0.first_chunk().is_some_and(&is_clear)
+    while let Some((chunk, after)) = rest.split_at_checked(size_of::<Chunk>())
+        && chunk.as_chunks().0.first_chunk().is_some_and(&is_clear)
     {
         rest = after;
     }
@@ -107,9 +107,9 @@ pub(crate) fn special(bytes: &[u8], from: usize) -> usize {
         from,
         |block| special_lanes!(u8x16, block),
         |block| special_lanes!(u8x64, block),
-        |stretch| {
+        |chunk| {
             let [mut least, mut backslashes] = [u8::MAX, 0].map(u8x64::splat);
-            for block in stretch.map(u8x64::from_array) {
+            for block in chunk.map(u8x64::from_array) {
                 least = least.min(block ^ u8x64::splat(FLIP));
                 backslashes |= block.simd_eq(u8x64::splat(b'\\'));
             }
@@ -128,8 +128,8 @@ pub(crate) fn byte(bytes: &[u8], from: usize, wanted: u8) -> usize {
         from,
         move |block| u8x16::from_array(block).simd_eq(u8x16::splat(wanted)),
         wide,
-        move |stretch| {
-            let [a, b, c, d] = stretch.map(wide);
+        move |chunk| {
+            let [a, b, c, d] = chunk.map(wide);
             !(a | b | c | d).any()
         },
         move |byte| byte == wanted,
@@ -154,7 +154,6 @@ static SHORT_ESCAPES: [u8; 256] = {
 /// places after that.
 ///
 /// May decode two-byte escapes on the way, and overwrite bytes between the two places.
-#[inline(always)]
 pub(crate) fn move_content(bytes: &mut [u8], mut from: usize, mut to: usize) -> (usize, usize) {
     // Across a smaller gap, storing a whole block would overwrite bytes still to be read.
     while from - to >= 64
@@ -189,7 +188,6 @@ pub(crate) fn move_content(bytes: &mut [u8], mut from: usize, mut to: usize) -> 
 /// special byte that is no two-byte escape.
 ///
 /// One search finds all the escapes, so that none waits for the one before it.
-#[inline(always)]
 fn decode_block(source: &[u8; 64], target: &mut [u8; 64]) -> (usize, usize, bool) {
     let half = |at: usize| {
         source
@@ -228,7 +226,7 @@ fn decode_block(source: &[u8; 64], target: &mut [u8; 64]) -> (usize, usize, bool
 }
 
 /// Copies as much of `source` as fits, and counts it.
-#[inline(always)]
+#[inline]
 pub(crate) fn copy(target: &mut [u8], source: &[u8]) -> usize {
     if let Some(room) = target.get_mut(..source.len()) {
         room.copy_from_slice(source);
@@ -239,7 +237,7 @@ pub(crate) fn copy(target: &mut [u8], source: &[u8]) -> usize {
 }
 
 /// Where the scanned string at `from` meets its `delimiter`.
-#[inline(always)]
+#[inline]
 pub(crate) fn delimiter(bytes: &[u8], from: usize, delimiter: u8) -> usize {
     byte(bytes, from, delimiter)
 }

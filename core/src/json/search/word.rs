@@ -39,7 +39,8 @@ pub(crate) fn byte(bytes: &[u8], from: usize, wanted: u8) -> usize {
             && let Ok(words) = bytemuck::try_cast_slice::<_, u32>(rest.as_chunks::<4>().0)
         {
             for word in words {
-                // A match borrows into its top bit. Bytes beyond ASCII are false alarms.
+                // A match borrows into its top bit. So may bytes beyond ASCII, which the
+                // outer loop then rules out.
                 if (word ^ (ONES * u32::from(wanted))).wrapping_sub(ONES) & (ONES << 7) != 0 {
                     break;
                 }
@@ -64,18 +65,19 @@ pub(crate) fn move_content(bytes: &mut [u8], mut from: usize, mut to: usize) -> 
 }
 
 /// Copies as much of `source` as fits, and counts it.
-#[inline(always)]
+#[inline]
 pub(crate) fn copy(target: &mut [u8], source: &[u8]) -> usize {
     let count = target.len().min(source.len());
     for (slot, &byte) in target.iter_mut().zip(source).rev() {
         *slot = byte;
+        // Keeps the compiler from replacing the loop with `memcpy`.
         core::hint::black_box(());
     }
     count
 }
 
 /// Where the scanned string at `from` meets its `delimiter`.
-#[inline(always)]
+#[inline]
 pub(crate) fn delimiter(bytes: &[u8], mut from: usize, delimiter: u8) -> usize {
     while bytes.get(from).is_some_and(|&byte| byte != delimiter) {
         from += 1;
@@ -90,8 +92,8 @@ pub(crate) fn starts_with(bytes: &[u8], prefix: &[u8]) -> bool {
     bytes.len() >= prefix.len() && bytes.iter().zip(prefix).rev().all(|(a, b)| a == b)
 }
 
-/// Would pass whole blocks of spaces, which is not worth its flash here.
-#[inline(always)]
+/// Skips nothing: the caller steps over spaces anyway, and doing so faster would cost flash.
+#[inline]
 pub(crate) fn skip_spaces(_: &[u8], from: usize) -> usize {
     from
 }

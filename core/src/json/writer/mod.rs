@@ -82,7 +82,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Numbers a step, and returns the place in it to start from, unless it is to be skipped.
-    #[inline(always)]
+    #[inline]
     fn enter(&mut self) -> Option<usize> {
         self.step += 1;
         (self.step >= self.first).then(|| take(&mut self.place))
@@ -142,7 +142,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes JSON syntax as it is.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn raw(&mut self, syntax: &str) {
         self.bytes(syntax.as_bytes());
     }
@@ -178,7 +178,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes the inside of a string.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn escaped(&mut self, text: &str) {
         self.escaped_bytes(text.as_bytes());
     }
@@ -295,7 +295,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Runs `write`, which takes at most so many `steps`, unless this run would skip them all.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn group(&mut self, steps: usize, write: impl FnOnce(&mut Self)) {
         let last = self.step + steps;
         if last >= self.first {
@@ -359,7 +359,6 @@ impl<'a> Writer<'a> {
 }
 
 /// Writes the escape of a special byte, and returns its length.
-#[inline(always)]
 fn write_escape(byte: u8, slots: &mut [u8; 6]) -> usize {
     slots[0] = b'\\';
     slots[1] = byte;

@@ -1,7 +1,7 @@
-//! A host's first try at a frame, for JSON as clients write it: no whitespace and no escapes.
+//! Under the speed tuning, a first try at a frame that has no whitespace and no escapes.
 //!
-//! It is faster than the scanner, as it keeps no tags and explains no error. It changes nothing,
-//! so whatever it gives up on goes to the scanner as it came.
+//! It is faster than the scanner, as it looks for no whitespace, keeps no tags and explains no
+//! error. It changes nothing, so a frame that it cannot take goes to the scanner as it came.
 //!
 //! Each step takes the place where something begins, and gives the place after it.
 

@@ -1,4 +1,4 @@
-//! The server's fast path: finds the members that dispatch needs while the frame is validated.
+//! Finds the members that dispatch needs while the frame is validated.
 
 mod compact;
 
@@ -8,7 +8,7 @@ use crate::texts::inside;
 use crate::tuning;
 use core::ops::Range;
 
-/// A member that is captured. Those of one object stand together.
+/// A member that is captured. Those of one object are consecutive.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(usize)] // It serves as an index.
 pub(crate) enum Member {
@@ -56,13 +56,13 @@ const IN_META: Range<usize> = IN_PARAMS.end..MEMBERS;
 /// Where the members lie in one frame, which must be shorter than 4 GiB.
 #[derive(Clone, Default)]
 pub struct Envelope {
-    /// The tag of a member that stands twice.
+    /// The tag of a member that is given twice.
     duplicate: Tag,
     /// An absent member ends at 0.
     spans: [(u32, u32); MEMBERS],
 }
 
-/// A member that stands twice.
+/// A member that is given twice.
 pub(crate) struct Duplicate {
     pub(crate) name: &'static str,
     pub(crate) is_in_params: bool,
@@ -96,14 +96,14 @@ impl Envelope {
         })
     }
 
-    /// Makes a member read as `null`, though it is still there.
-    pub(crate) fn spoil(&mut self, member: Member) {
+    /// Makes a member read as `null`. [`has`](Self::has) stays true of it.
+    pub(crate) fn set_null(&mut self, member: Member) {
         if let Some(span) = self.spans.get_mut(member as usize) {
             span.0 = span.1;
         }
     }
 
-    #[tuning::for_speed(inline)]
+    #[inline]
     pub(crate) fn span(&self, member: Member) -> Range<usize> {
         let (start, end) = self.spans.get(member as usize).copied().unwrap_or_default();
         start as usize..end as usize
@@ -115,7 +115,7 @@ impl Envelope {
         }
     }
 
-    #[tuning::for_speed(inline)]
+    #[inline]
     pub(crate) fn has(&self, member: Member) -> bool {
         self.span(member).end != 0
     }
@@ -130,13 +130,13 @@ impl Envelope {
     }
 
     /// The member's text in the scanned `text`, if it is a string.
-    #[tuning::for_speed(inline)]
+    #[inline]
     pub(crate) fn text<'a>(&self, text: &'a str, member: Member) -> Option<&'a str> {
         Value::text_within(text, self.span(member))
     }
 
     /// The member's value in the scanned `text`. An absent one reads as `null`.
-    #[tuning::for_speed(inline)]
+    #[inline]
     pub(crate) fn get<'a>(&self, text: &'a str, member: Member) -> Value<'a> {
         Value::within(text, self.span(member))
     }
@@ -150,7 +150,6 @@ const fn tag(index: usize) -> Tag {
 }
 
 /// The place of the member with that tag. Any other tag has a place past them all.
-#[inline(always)]
 fn index(tag: Tag) -> usize {
     usize::from(tag).wrapping_sub(usize::from(UNKNOWN) + 1)
 }
@@ -194,14 +193,12 @@ impl Observer for Envelope {
         Some((tag(index), length))
     }
 
-    #[inline(always)]
     fn start(&mut self, tag: Tag, start: usize) {
         if let Some(span) = self.spans.get_mut(index(tag)) {
             span.0 = start as u32;
         }
     }
 
-    #[inline(always)]
     fn end(&mut self, tag: Tag, end: usize) {
         if let Some(span) = self.spans.get_mut(index(tag)) {
             span.1 = end as u32;
