@@ -10,9 +10,9 @@ from http.client import HTTPConnection
 from mcp import Client
 
 from . import Failed, budget, build, client, expect, require
-from .row import Row
 from .build import Image
 from .device import TIMEOUT, Device
+from .row import Row
 
 LOOPBACK = "127.0.0.1"
 ALIGNMENT_NOISE = 32
