@@ -9,6 +9,7 @@
 //! | Resources and prompts | [`Resource`], [`Template`], [`Prompt`], [`blocking::Event`] |
 //! | Slow calls | [`Calls`], [`Ticket`], [`Progress`] |
 //! | Events from the device | [`Subscriptions`], [`Hub`] |
+//! | Arguments larger than RAM | [`Uploads`] |
 //! | Asking the user | [`Request::confirm`], [`Question`] |
 //! | Schemas built at run time | [`schema`], [`Tool`] |
 //! | Clients and proxies | [`wire`], [`rpc`], [`json`] |
@@ -48,7 +49,7 @@ mod tuning;
 pub mod json;
 
 pub mod schema;
-pub use schema::Describe;
+pub use schema::{Describe, StreamedBytes, StreamedText};
 
 // Lets this crate use its own derives.
 extern crate self as picomcp;

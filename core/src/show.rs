@@ -48,6 +48,7 @@ show!(
     "Subscriptions"
 );
 show!([] crate::CallTable<'_>, "CallTable");
+show!([] crate::Uploads, "Uploads");
 show!([] crate::CallSlot, "CallSlot");
 show!([] crate::SubscriptionTable<'_>, "SubscriptionTable");
 show!([] crate::StreamSlot, "StreamSlot");
@@ -69,6 +70,8 @@ macro_rules! driver {
             Self::ListResources(reply) => ("ListResources", Some(reply.request())),
             Self::Prompt(reply) => ("Prompt", Some(reply.request())),
             Self::Complete(reply) => ("Complete", Some(reply.request())),
+            Self::Upload(_) => ("Upload", None),
+            Self::UploadAborted => ("UploadAborted", None),
             Self::Cancelled(_) => ("Cancelled", None),
             Self::Deprecated(_) => ("Deprecated", None),
         });

@@ -22,6 +22,10 @@ macro_rules! connection {
             Prompt(Reply<'a, kind::Prompt, Io>),
             /// An argument is to be [completed](Request::completing).
             Complete(Reply<'a, kind::Complete, Io>),
+            /// The next piece of a [streamed argument](crate::Uploads). Its call follows the last.
+            Upload(crate::Upload<'a>),
+            /// The call of those pieces will not come. Discard them.
+            UploadAborted,
             /// A deferred call was cancelled, or its client has gone. Stop its work.
             Cancelled(Ticket),
             /// A deprecated feature was used for the first time on this engine. Show it to someone.
@@ -69,6 +73,11 @@ macro_rules! connection {
                     Outcome::ListResources => Event::ListResources(Reply::new(io, context)),
                     Outcome::Prompt => Event::Prompt(Reply::new(io, context)),
                     Outcome::Complete => Event::Complete(Reply::new(io, context)),
+                    Outcome::Upload(offset, bytes) => {
+                        let tool = context.request.tool().map_or("", crate::Tool::name);
+                        Event::Upload(crate::Upload { tool, offset, bytes })
+                    }
+                    Outcome::UploadAborted => Event::UploadAborted,
                     Outcome::Cancelled(ticket) => Event::Cancelled(ticket),
                     Outcome::Deprecated(feature) => Event::Deprecated(feature),
                     _ => return send_own(io, &mut context, &outcome)$($await)*.map(|()| None),

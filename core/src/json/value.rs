@@ -68,6 +68,15 @@ impl<'a> Value<'a> {
         matches!(self.0.as_bytes(), [b'{', ..])
     }
 
+    /// Whether this is an object, or `[]`, which is how PHP writes an empty one.
+    #[inline(never)]
+    pub(crate) fn is_object_like(self) -> bool {
+        match self.0.as_bytes() {
+            [b'[', inside @ .., _] => inside.iter().all(|&byte| byte <= b' '),
+            _ => self.is_object(),
+        }
+    }
+
     /// The value, if it is a boolean.
     pub fn as_bool(self) -> Option<bool> {
         matches!(self.0.as_bytes(), [b't' | b'f', ..]).then_some(self.0.len() == "true".len())

@@ -2,7 +2,7 @@
 
 use super::is_id;
 use super::refusal::{ErrorTemplate, Refusal, WRONG_TYPE};
-use crate::json::{self, ErrorKind};
+use crate::json::{self, ErrorKind, Value};
 use crate::tuning;
 use crate::wire::ErrorCode;
 use crate::wire::envelope::{Envelope, Member};
@@ -52,6 +52,12 @@ pub(crate) fn text(
     json::search::text(frame).ok_or(syntax_error(ErrorKind::InvalidUtf8).plain())
 }
 
+/// The one value that `bytes` hold. This shares the envelope's copy of the scanner.
+pub(crate) fn scan_alone(bytes: &mut [u8]) -> Option<Value<'_>> {
+    Envelope::default().scan(bytes).ok()?;
+    Some(Value::scanned(json::search::text(bytes)?.trim_ascii_end()))
+}
+
 /// Makes an id that cannot be sent back read as `null`, and says whether a valid one remains.
 #[tuning::for_speed(inline(always))]
 pub(crate) fn validate_id(text: &str, envelope: &mut Envelope) -> bool {
@@ -93,7 +99,9 @@ pub(crate) fn classify<'a>(
     if !has_valid_id {
         return Err(NOT_A_REQUEST.about("`id` must be a string or an integer"));
     }
-    if !matches!(envelope.initial(text, Member::Params), b'{' | b'n') {
+    if !matches!(envelope.initial(text, Member::Params), b'{' | b'n')
+        && !envelope.get(text, Member::Params).is_object_like()
+    {
         return Err(WRONG_TYPE.about("params"));
     }
     Ok((Kind::Request, method))

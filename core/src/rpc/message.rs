@@ -3,8 +3,8 @@
 use super::envelope::{self, Kind};
 use super::frame::Purpose;
 use super::is_id;
+use super::pruner::Pruner;
 use super::refusal::Refusal;
-use super::skim::Skimmer;
 use crate::json::{Value, search};
 use crate::wire::ErrorCode;
 use crate::wire::envelope::{Envelope, Member};
@@ -100,28 +100,29 @@ impl core::error::Error for Invalid<'_> {}
 /// ```
 pub struct IdFinder<B> {
     buffer: B,
-    skimmer: Skimmer,
+    pruner: Pruner,
 }
 
 impl<B: AsMut<[u8]>> IdFinder<B> {
     /// A finder for ids that are somewhat under half as long as `buffer`.
     pub fn new(buffer: B) -> Self {
-        Self {
-            buffer,
-            skimmer: Skimmer::default(),
-        }
+        let mut pruner = Pruner::default();
+        pruner.keep_only_id(&mut []);
+        Self { buffer, pruner }
     }
 
     /// Takes the frame's next bytes.
     pub fn push(&mut self, bytes: &[u8]) {
         for &byte in bytes {
-            self.skimmer.push(self.buffer.as_mut(), byte);
+            self.pruner.push(self.buffer.as_mut(), byte);
         }
     }
 
     /// The id, if a valid one has passed. The finder then starts over, for another frame.
     pub fn finish(&mut self) -> Option<Value<'_>> {
-        let length = core::mem::take(&mut self.skimmer).kept();
+        let length = self.pruner.length();
+        self.pruner.restart();
+        self.pruner.keep_only_id(&mut []);
         let kept = self.buffer.as_mut().get_mut(..length)?;
         let mut members = Envelope::default();
         _ = members.scan(kept);

@@ -17,8 +17,9 @@ pub(crate) mod envelope;
 pub(crate) mod frame;
 mod id;
 mod message;
+mod prune_rules;
+pub(crate) mod pruner;
 pub(crate) mod refusal;
-pub(crate) mod skim;
 
 pub use envelope::Kind;
 pub use id::{is_id, same_id};

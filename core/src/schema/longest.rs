@@ -38,6 +38,8 @@ impl Schema<'_> {
                 .saturating_mul(ESCAPE);
             }
             Shape::Base64 { capacity } => inside = capacity.div_ceil(3).saturating_mul(4),
+            // It passes through the frame in pieces, which this keeps from being tiny.
+            Shape::Streamed(_) => inside = 128,
             Shape::Choice(names) => {
                 const_for!(name in names => { inside = larger(inside, escaped(name)); });
             }

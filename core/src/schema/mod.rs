@@ -35,6 +35,7 @@ mod precision;
 mod property;
 pub(crate) mod raw_json;
 mod search;
+mod streamed;
 #[cfg(test)]
 mod tests;
 mod typed;
@@ -44,5 +45,7 @@ pub use annotation::Annotation;
 pub use describe::Describe;
 pub use fitness::Defect;
 pub use node::Schema;
+pub(crate) use node::Streaming;
 pub use property::Property;
+pub use streamed::{StreamedBytes, StreamedText};
 pub use violation::Violation;

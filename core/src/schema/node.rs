@@ -48,6 +48,7 @@ pub(super) enum Shape<'a> {
     Base64 {
         capacity: usize,
     },
+    Streamed(Streaming),
     Choice(&'a [&'a str]),
     Array {
         items: &'a Schema<'a>,
@@ -85,6 +86,13 @@ pub(super) enum Shape<'a> {
         #[cfg(feature = "http")]
         headers: Option<VisitRaw>,
     },
+}
+
+/// How an argument that is handed on in pieces is encoded, and the most bytes that it may decode to.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Streaming {
+    pub(crate) is_base64: bool,
+    pub(crate) capacity: usize,
 }
 
 /// Takes a header's name, that name as the schema spells it, and its argument.
@@ -160,7 +168,9 @@ impl<'a> Schema<'a> {
         Some(match self.shape {
             Shape::Boolean => Kind::Bool,
             Shape::Integer { .. } | Shape::Float { .. } => Kind::Number,
-            Shape::String { .. } | Shape::Base64 { .. } | Shape::Choice(_) => Kind::String,
+            Shape::String { .. } | Shape::Base64 { .. } | Shape::Streamed(_) | Shape::Choice(_) => {
+                Kind::String
+            }
             Shape::Array { .. } | Shape::Tuple { .. } => Kind::Array,
             Shape::Object { .. }
             | Shape::Map { .. }

@@ -90,11 +90,16 @@ impl Client {
     }
 }
 
+/// Whether a capability with this value is there. Some clients write `true` or `false` for one.
+fn is_declared(value: Value<'_>) -> bool {
+    !matches!(value.source().as_bytes(), [] | [b'n' | b'f', ..])
+}
+
 /// Reads a `ClientCapabilities` object.
 pub(crate) fn capabilities(declared: Value<'_>, revision: Revision) -> CapabilitySet {
     let mut found = 0;
     let if_has = |object: Value<'_>, name, capability| {
-        if object.member(name).is_object() {
+        if object.member(name).is_object_like() {
             capability
         } else {
             0
@@ -102,7 +107,7 @@ pub(crate) fn capabilities(declared: Value<'_>, revision: Revision) -> Capabilit
     };
     let detailed = revision.knows(Revision::V2025_11_25);
     let modes = declared.member("elicitation");
-    if revision.knows(Revision::V2025_06_18) && !modes.is_null() {
+    if revision.knows(Revision::V2025_06_18) && is_declared(modes) {
         let url = if detailed {
             if_has(modes, "url", URL)
         } else {
@@ -121,7 +126,7 @@ pub(crate) fn capabilities(declared: Value<'_>, revision: Revision) -> Capabilit
     }
     if cfg!(feature = "deprecated-sampling")
         && let Some(sampling) = declared.get("sampling")
-        && !sampling.is_null()
+        && is_declared(sampling)
     {
         found |= SAMPLING;
         found |= if detailed {

@@ -1,11 +1,12 @@
 //! Takes one incoming message to its outcome.
 
 use super::definition::Server;
-use super::methods::Served;
+use super::methods::{Served, tools};
 use super::outcome::Outcome;
 use super::request::{Request, RequestInfo};
 use super::router;
 use super::tables::Tables;
+use crate::catalog::Catalog;
 use crate::json::{self, Value};
 use crate::rpc::refusal::Refusal;
 use crate::rpc::{Kind, envelope};
@@ -25,11 +26,16 @@ pub(super) struct HeaderHooks {
 pub(super) fn scan<'a>(
     incoming: Incoming<'a>,
     info: &mut RequestInfo<'_>,
+    catalog: &Catalog<'_>,
     mut tables: Option<&mut Tables<'_>>,
     outcome: &mut Outcome<'a>,
 ) -> (&'a str, bool) {
     // Even what is refused unread is scanned, to find its id.
     let scanned = info.scan(incoming.bytes);
+    info.is_pruned = incoming.is_pruned;
+    if scanned.is_ok() {
+        tools::prepare(incoming.bytes, info, catalog);
+    }
     let bytes = &*incoming.bytes;
     *outcome = match incoming.kind {
         IncomingKind::Message => match envelope::text(bytes, scanned) {

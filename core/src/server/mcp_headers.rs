@@ -94,8 +94,8 @@ fn check<'a>(
         }
         (Some(MODERN), Some(_)) => None,
         (Some(MODERN), None) => return Err(WRONG_TYPE.about(VERSION_KEY)),
-        (Some(named), version) => {
-            let served = cfg!(feature = "legacy") && version.is_none();
+        (Some(named), _) => {
+            let served = cfg!(feature = "legacy");
             let revision = Revision::from_name(named).filter(|_| served);
             Some(revision.ok_or(UNSUPPORTED_VERSION.about(named))?)
         }

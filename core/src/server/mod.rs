@@ -20,6 +20,7 @@ pub(crate) mod reply;
 mod request;
 mod router;
 mod tables;
+mod uploads;
 
 pub use client::Capability;
 pub use definition::Server;
@@ -44,3 +45,4 @@ pub use tables::hub::{Change, Hub};
 #[cfg(feature = "legacy")]
 pub use tables::parking::Parking;
 pub use tables::subscriptions::{StreamSlot, SubscriptionTable, Subscriptions, UriSlot};
+pub use uploads::{Upload, Uploads};

@@ -16,6 +16,9 @@ pub(crate) enum Outcome<'a> {
     ListResources,
     Prompt,
     Complete,
+    /// A piece of the streamed argument of the request's tool, and its offset.
+    Upload(usize, &'a [u8]),
+    UploadAborted,
     Cancelled(Ticket),
     Deprecated(&'static Deprecation),
 

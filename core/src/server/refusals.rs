@@ -7,6 +7,12 @@ use crate::wire::{ErrorCode, Revision};
 
 const REMOVED: &str = "removed in 2026-07-28: ";
 pub(crate) const MODERN: &str = inside(REMOVED, Revision::V2026_07_28.as_str());
+/// The revisions that are served, as JSON.
+pub(crate) const SUPPORTED: &str = if cfg!(feature = "legacy") {
+    Revision::ALL_NAMES
+} else {
+    r#"["2026-07-28"]"#
+};
 pub(crate) const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
 
 pub(crate) static REMOVED_METHOD: ErrorTemplate =
@@ -16,7 +22,9 @@ pub(crate) static UNSUPPORTED_VERSION: ErrorTemplate = ErrorTemplate::custom(
     "this server speaks MCP 2026-07-28, not ",
     |refusal, w| {
         refusal.write_message(w);
-        w.raw(r#","data":{"supported":["2026-07-28"],"requested":"#);
+        w.raw(r#","data":{"supported":"#);
+        w.raw(SUPPORTED);
+        w.raw(r#","requested":"#);
         w.string(refusal.subject());
         w.byte(b'}');
     },

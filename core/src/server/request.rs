@@ -24,6 +24,7 @@ pub(crate) struct RequestInfo<'b> {
     pub(crate) is_stateless: Cell<bool>,
     /// Whether it is a `tools/call` whose arguments have been validated.
     pub(crate) is_call: Cell<bool>,
+    pub(crate) is_pruned: bool,
     /// One bit for each of `lifecycle::COMPILED_IN` that has been used.
     pub(crate) deprecated_used: Cell<u8>,
     /// The place in the server's lists of the tool, resource or prompt that the request names.
@@ -111,7 +112,7 @@ impl<'a> Request<'a> {
     #[tuning::for_size(inline(never))]
     pub fn arguments(&self) -> Value<'a> {
         let arguments = self.member(Member::Arguments);
-        if arguments.is_null() {
+        if !arguments.is_object() && (arguments.is_null() || arguments.is_object_like()) {
             core::hint::cold_path();
             return Value::EMPTY_OBJECT;
         }
@@ -151,6 +152,12 @@ impl<'a> Request<'a> {
     /// The member `key` of the request's `_meta`, such as `traceparent`.
     pub fn meta(&self, key: &str) -> Option<Value<'a>> {
         self.member(Member::Meta).get(key)
+    }
+
+    /// Whether metadata was dropped to make the request fit the frame buffer: members of `_meta`
+    /// that the protocol does not define, or parts of the client's description, such as icons.
+    pub fn is_pruned(&self) -> bool {
+        self.info.is_pruned
     }
 
     /// All of the request's parameters, or `null`.

@@ -40,11 +40,11 @@ pub(super) fn route<'a>(
 ) -> Served<'a> {
     let info = request.info;
     info.is_stateless.set(stateless.is_some());
-    let is_known = if info.envelope.has(Member::Version) {
-        check_modern(request)?;
-        true
-    } else {
+    let is_known = if !info.envelope.has(Member::Version) {
         identify_legacy(request, stateless)
+    } else {
+        check_meta(request, stateless)?;
+        true
     };
     if is_known && json::same(method, "tools/call") {
         return tools::call(request);
@@ -64,7 +64,7 @@ fn route_other<'a>(
     let info = request.info;
     let announces = tables.as_ref().is_some_and(|tables| tables.announces());
     info.announces.set(announces && !info.is_stateless.get());
-    let is_modern = info.envelope.has(Member::Version);
+    let is_modern = info.envelope.has(Member::Version) && !request.is_legacy();
     if json::same(method, "initialize") {
         if is_modern {
             return Err(REMOVED_METHOD.about(method));
@@ -122,16 +122,22 @@ fn lookup(method: &str, server: &Server<'_>) -> Option<(Era, Method)> {
     Some((Era::Both, server.method(method)?))
 }
 
-/// Checks the `_meta` that every request of 2026-07-28 carries.
+/// Checks a `_meta` that names a revision, as that of every request of 2026-07-28 does.
 #[inline(always)]
-fn check_modern<'a>(request: &Request<'a>) -> Result<(), Refusal<'a>> {
+fn check_meta<'a>(request: &Request<'a>, stateless: Option<Revision>) -> Result<(), Refusal<'a>> {
     let version = request
         .text(Member::Version)
         .ok_or(WRONG_TYPE.about(VERSION_KEY))?;
     if !json::same(version, MODERN) {
+        // Some legacy clients repeat the revision of their session.
+        if identify_legacy(request, stateless) && json::same(version, request.revision().as_str()) {
+            return Ok(());
+        }
         return Err(UNSUPPORTED_VERSION.about(version));
     }
-    if request.initial(Member::Capabilities) != b'{' {
+    if request.initial(Member::Capabilities) != b'{'
+        && !request.member(Member::Capabilities).is_object_like()
+    {
         return Err(WRONG_TYPE.about("io.modelcontextprotocol/clientCapabilities"));
     }
     #[cfg(feature = "deprecated-logging")]

@@ -1,15 +1,13 @@
 //! One frame on each line, as on stdio and serial links.
 
-use super::{Framing, Incoming, IncomingKind, Piece, Receiver, Transport};
+use super::{Framing, Incoming, IncomingKind, Partial, Piece, Receiver, Transport};
 use crate::json::{Encode, Writer, search};
+use crate::rpc::pruner::Pruner;
 use crate::rpc::refusal::ErrorTemplate;
-use crate::rpc::skim::Skimmer;
 use crate::tuning;
 use crate::wire::ErrorCode;
 use core::ops::Range;
 
-pub(crate) static TOO_LONG: ErrorTemplate =
-    ErrorTemplate::bad_request("frame too long: the limit in bytes is ");
 static DAMAGED: ErrorTemplate = ErrorTemplate::new(
     ErrorCode::PARSE_ERROR,
     "line discarded: the link lost bytes",
@@ -23,23 +21,29 @@ pub struct Lines<'b> {
     /// Whether the first line that has not been taken is complete.
     has_line: bool,
     ended: bool,
+    /// See [`Receiver::pause_when_full`].
+    pauses: bool,
     /// Takes the byte after a full buffer, so that a line ending does not count towards the limit.
     spare: [u8; 1],
-    skimmer: Skimmer,
+    /// Whether a carriage return came there, which is part of the frame if more follows.
+    holds_return: bool,
     buffer: &'b mut [u8],
     /// The bytes that have not been taken, and where the first of their lines ends so far.
     start: usize,
     end: usize,
     line_end: usize,
     taken: Range<usize>,
+    pruner: Pruner,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Mode {
     #[default]
     Collecting,
-    /// The line is too long. Its id goes to the first half of the buffer, new bytes to the second.
-    Skimming,
+    /// The line is too long. What is kept of it goes to the front, and new bytes behind that.
+    Pruning,
+    /// The same, after a pause that made no room.
+    Unrelieved,
     Damaged,
 }
 
@@ -63,16 +67,41 @@ impl<'b> Lines<'b> {
             return;
         }
         let mut at = from;
-        while at < self.line_end
+        while self.mode != Mode::Damaged
+            && at < self.line_end
             && let Some(&byte) = self.buffer.get(at)
         {
-            self.skimmer.push(self.buffer, byte);
+            self.pruner.push(self.buffer, byte);
             at += 1;
         }
         if !self.has_line {
-            self.start = self.buffer.len() / 2;
+            self.start = if self.mode == Mode::Damaged {
+                0
+            } else {
+                self.pruner.length()
+            };
             (self.end, self.line_end) = (self.start, self.start);
         }
+    }
+
+    /// Prunes the line that fills the buffer, unless that has begun.
+    fn begin_pruning(&mut self) {
+        if self.mode == Mode::Collecting {
+            self.mode = Mode::Pruning;
+            self.pruner.restart();
+            self.search(0);
+        }
+    }
+
+    /// Prunes a byte that found no room in the buffer.
+    fn overflow(&mut self, byte: u8) {
+        self.begin_pruning();
+        self.pruner.push(self.buffer, byte);
+        self.search(self.end);
+    }
+
+    fn is_paused(&self) -> bool {
+        self.pauses && self.end == self.buffer.len() && self.mode <= Mode::Pruning
     }
 
     /// Moves `start` past whitespace and byte order marks.
@@ -115,16 +144,15 @@ impl<'b> Receiver<'b> for Lines<'b> {
             self.end += count.min(self.buffer.len() - from);
             return self.search(from);
         }
-        match self.spare {
-            [b'\n'] => self.has_line = true,
-            [b' ' | b'\t' | b'\r'] => {}
-            [byte] => {
-                if self.mode == Mode::Collecting {
-                    self.mode = Mode::Skimming;
-                    self.skimmer = Skimmer::default();
+        let ([byte], held) = (self.spare, core::mem::take(&mut self.holds_return));
+        match byte {
+            b'\n' => self.has_line = true,
+            b'\r' => self.holds_return = true,
+            _ => {
+                if held {
+                    self.overflow(b'\r');
                 }
-                self.search(0);
-                self.skimmer.push(self.buffer, byte);
+                self.overflow(byte);
             }
         }
     }
@@ -139,7 +167,9 @@ impl<'b> Receiver<'b> for Lines<'b> {
 
     #[inline(always)]
     fn is_ready(&self, _: &LineEnds) -> bool {
-        self.has_line || self.ended && (self.start < self.end || self.mode != Mode::Collecting)
+        self.has_line
+            || self.is_paused()
+            || self.ended && (self.start < self.end || self.mode != Mode::Collecting)
     }
 
     fn has_ended(&self) -> bool {
@@ -147,17 +177,24 @@ impl<'b> Receiver<'b> for Lines<'b> {
     }
 
     fn take(&mut self, _: &mut LineEnds) -> Incoming<'_> {
+        if !self.has_line && !self.ended {
+            return Incoming::default();
+        }
         self.trim();
+        let is_pruned = self.mode != Mode::Collecting && self.pruner.has_dropped();
         let kind;
         (self.taken, kind) = match core::mem::take(&mut self.mode) {
             Mode::Collecting if self.start < self.line_end => {
                 (self.start..self.line_end, IncomingKind::Message)
             }
             Mode::Collecting => (0..0, IncomingKind::Nothing),
-            Mode::Skimming => (
-                0..self.skimmer.kept(),
-                IncomingKind::Refused(TOO_LONG.at(self.buffer.len())),
-            ),
+            Mode::Pruning | Mode::Unrelieved => {
+                let refusal = self.pruner.refusal(self.buffer.len());
+                (
+                    0..self.pruner.length(),
+                    refusal.map_or(IncomingKind::Message, IncomingKind::Refused),
+                )
+            }
             // Its id may have lost a digit too, and would then name another request.
             Mode::Damaged => (0..0, IncomingKind::Refused(DAMAGED.plain())),
         };
@@ -165,6 +202,7 @@ impl<'b> Receiver<'b> for Lines<'b> {
         self.search(self.start);
         Incoming {
             more: self.has_line,
+            is_pruned,
             ..Incoming::new(kind, self.taken())
         }
     }
@@ -178,13 +216,44 @@ impl<'b> Receiver<'b> for Lines<'b> {
         self.trim();
         match self.mode {
             Mode::Collecting => search::within(self.buffer, self.start..self.end).starts_with(b"{"),
-            Mode::Skimming => true,
+            Mode::Pruning | Mode::Unrelieved => true,
             Mode::Damaged => false,
         }
     }
 
     fn reset(&mut self) {
-        *self = Self::new(core::mem::take(&mut self.buffer));
+        (self.mode, self.has_line, self.ended, self.holds_return) =
+            (Mode::Collecting, false, false, false);
+        (self.start, self.end, self.line_end, self.taken) = (0, 0, 0, 0..0);
+    }
+
+    fn pause_when_full(&mut self) {
+        self.pauses = true;
+    }
+
+    fn relieve(&mut self, make_room: &mut dyn FnMut(Partial<'_>) -> bool) {
+        if self.has_line || !self.is_paused() {
+            return;
+        }
+        // Earlier lines, and metadata, may be all that is in the way.
+        self.space();
+        if self.is_paused() {
+            self.begin_pruning();
+        }
+        if self.is_paused() {
+            let (pruner, buffer) = (&mut self.pruner, &mut *self.buffer);
+            if pruner.keeps_only_id()
+                || !make_room(Partial {
+                    pruner,
+                    buffer,
+                    name: None,
+                })
+            {
+                self.mode = Mode::Unrelieved;
+            }
+            self.taken = 0..self.buffer.len();
+            self.search(self.end);
+        }
     }
 }
 

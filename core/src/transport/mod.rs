@@ -7,6 +7,7 @@ pub(crate) mod output;
 
 use crate::json::{Encode, Writer};
 use crate::rpc::frame::Purpose;
+use crate::rpc::pruner::Pruner;
 use crate::rpc::refusal::Refusal;
 use core::ops::Range;
 
@@ -45,10 +46,28 @@ pub trait Receiver<'b> {
         false
     }
 
+    /// From now on, the transport is ready also when a message that is still arriving has filled
+    /// the frame buffer, so that [`relieve`](Self::relieve) can make room.
+    fn pause_when_full(&mut self) {}
+
+    /// Calls `make_room` if the transport has so paused. If that says `false`, the message goes on
+    /// without another pause. Otherwise the pause lasts until there is room, and
+    /// [`taken`](Self::taken) is the start of the message.
+    fn relieve(&mut self, _make_room: &mut dyn FnMut(Partial<'_>) -> bool) {}
+
     /// Who sent what is ready, if the transport knows.
     fn principal(&self) -> Option<&'b str> {
         None
     }
+}
+
+/// The start of a message that has filled the frame buffer.
+pub struct Partial<'a> {
+    pub(crate) pruner: &'a mut Pruner,
+    /// All that the pruner has kept.
+    pub(crate) buffer: &'a mut [u8],
+    /// The tool's name, if the transport has been told it.
+    pub(crate) name: Option<&'a [u8]>,
 }
 
 /// What a transport hands to the engine.
@@ -59,6 +78,8 @@ pub struct Incoming<'a> {
     pub(crate) bytes: &'a mut [u8],
     /// Whether another message is waiting behind this one.
     pub(crate) more: bool,
+    /// Whether metadata was dropped to make it fit.
+    pub(crate) is_pruned: bool,
     /// The `Mcp-` header lines, on a transport that has no sessions.
     pub(crate) headers: &'a [u8],
 }

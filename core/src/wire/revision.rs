@@ -1,5 +1,7 @@
 //! The revisions of the protocol.
 
+use crate::texts::inside;
+
 /// A revision of MCP. Later ones compare greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -14,14 +16,18 @@ pub enum Revision {
 }
 
 impl Revision {
+    /// Every name as a JSON array, the latest first.
+    pub(crate) const ALL_NAMES: &str =
+        r#"["2026-07-28","2025-11-25","2025-06-18","2025-03-26","2024-11-05"]"#;
+
     /// The name on the wire, such as `2026-07-28`.
     pub const fn as_str(self) -> &'static str {
         match self {
-            Self::V2024_11_05 => "2024-11-05",
-            Self::V2025_03_26 => "2025-03-26",
-            Self::V2025_06_18 => "2025-06-18",
-            Self::V2025_11_25 => "2025-11-25",
-            Self::V2026_07_28 => "2026-07-28",
+            Self::V2024_11_05 => const { inside(Self::ALL_NAMES, "2024-11-05") },
+            Self::V2025_03_26 => const { inside(Self::ALL_NAMES, "2025-03-26") },
+            Self::V2025_06_18 => const { inside(Self::ALL_NAMES, "2025-06-18") },
+            Self::V2025_11_25 => const { inside(Self::ALL_NAMES, "2025-11-25") },
+            Self::V2026_07_28 => const { inside(Self::ALL_NAMES, "2026-07-28") },
         }
     }
 

@@ -111,11 +111,12 @@ fn the_body_and_the_mcp_headers_may_fill_the_buffer() {
 }
 
 #[test]
-fn a_long_body_is_refused_before_it_comes() {
+fn a_long_body_is_refused_before_all_of_it_comes() {
     let mut rig = Rig::new();
     let request = Post::echo(&"x".repeat(5000));
-    assert_eq!(rig.ask(request.head()).status, 413);
-    assert_eq!(rig.send(request.body).responses().len(), 1);
+    let (start, rest) = request.body.split_at(2 * FRAME);
+    assert_eq!(rig.ask(request.head() + start).status, 413);
+    assert_eq!(rig.send(rest).responses().len(), 1);
     rig.check_alive();
 
     for length in ["1048577", "99999999999999999999999999"] {

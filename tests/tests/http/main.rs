@@ -3,6 +3,7 @@
 mod asynch;
 mod bodies;
 mod guards;
+mod large;
 mod mirror;
 mod request;
 mod response;

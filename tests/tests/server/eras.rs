@@ -10,6 +10,14 @@ const EVERYTHING: Server = SERVER
     .prompts(&[Prompt::new("p")])
     .completions();
 
+fn supported() -> Vec<&'static str> {
+    REVISIONS
+        .iter()
+        .rev()
+        .map(|revision| revision.as_str())
+        .collect()
+}
+
 fn offered(mut capabilities: Value) -> Value {
     if picomcp::lifecycle::LOGGING.is_compiled_in() {
         capabilities["logging"] = json!({});
@@ -30,7 +38,7 @@ fn discovery_advertises_only_what_is_there() {
     ];
     for (mut rig, capabilities) in cases {
         let capabilities = offered(capabilities);
-        let expected = json!({"supportedVersions": ["2026-07-28"], "capabilities": capabilities});
+        let expected = json!({"supportedVersions": supported(), "capabilities": capabilities});
         check(
             rig.ask("server/discover", json!({})),
             uncached(MODERN, expected),
@@ -82,8 +90,12 @@ fn a_handshake_at_an_unknown_version_is_offered_the_last_legacy_one() {
     let mut rig = Rig::new(SERVER);
     rig.revision = V2025_11_25;
     check(
-        rig.ask("initialize", json!({})),
+        rig.ask("initialize", json!({"protocolVersion": 2025})),
         error(-32602, "protocolVersion"),
+    );
+    assert_eq!(
+        rig.ask("initialize", json!({}))["protocolVersion"],
+        "2024-11-05"
     );
     for version in ["2031-01-01", "2026-07-28", "2024-10-07", ""] {
         assert_eq!(rig.initialize(version)["protocolVersion"], "2025-11-25");
@@ -94,7 +106,7 @@ fn a_handshake_at_an_unknown_version_is_offered_the_last_legacy_one() {
 #[test]
 fn a_request_needs_a_version_that_is_served_or_else_a_handshake() {
     let unsupported = |name| {
-        let data = json!({"supported": ["2026-07-28"], "requested": name});
+        let data = json!({"supported": supported(), "requested": name});
         with(error(-32022, "2026-07-28"), "data", data)
     };
     let no_version = with(error(-32602, "initialize"), "data", "*");
@@ -104,7 +116,7 @@ fn a_request_needs_a_version_that_is_served_or_else_a_handshake() {
         (json!({VERSION: "2025-11-25", CAPABILITIES: {}}), unsupported("2025-11-25")),
         (json!({VERSION: 2026, CAPABILITIES: {}}), error(-32602, VERSION)),
         (json!({VERSION: "2026-07-28"}), error(-32602, CAPABILITIES)),
-        (json!({VERSION: "2026-07-28", CAPABILITIES: []}), error(-32602, CAPABILITIES)),
+        (json!({VERSION: "2026-07-28", CAPABILITIES: [1]}), error(-32602, CAPABILITIES)),
         (json!({"progressToken": 1}), no_version.clone()),
         (json!(null), no_version),
     ];

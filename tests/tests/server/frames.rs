@@ -101,7 +101,7 @@ fn bad_frames_are_refused_with_their_cause_and_any_id_that_can_be_read() {
         (r#"{$V,"id":1,"id":2,$CALL}"#, None, -32600, "duplicate"),
         (r#"{$V,"id":1,"method":"ping",$CALL}"#, Some(1), -32600, "duplicate"),
         (r#"{$V,"id":1,"method":"tools/call","params":{"name":"add","name":"echo",$META}}"#, Some(1), -32602, "duplicate"),
-        (r#"{$V,"id":1,"method":"tools/call","params":[]}"#, Some(1), -32602, "params"),
+        (r#"{$V,"id":1,"method":"tools/call","params":[1]}"#, Some(1), -32602, "params"),
         (r#"{$V,"id":1,"method":"tools/call","params":{$META}}"#, Some(1), -32602, "name"),
         (r#"{$V,"id":1,"method":"tools/call","params":{"name":"e\"o",$META}}"#, Some(1), -32602, "e\"o"),
         (r#"{$V,"id":1,"method":"tools/call","params":{"name":"add","arguments":"{}",$META}}"#, Some(1), -32602, "arguments"),
@@ -136,11 +136,7 @@ fn a_line_past_a_limit_is_refused_with_its_id_wherever_that_stands() {
     let long = r#"\",\"id\":5,"#.repeat(300);
     let deep = format!("{}1{}", r#"{"id":["#.repeat(40), "]}".repeat(40));
     let both = format!("{}{}", "[".repeat(3000), "]".repeat(3000));
-    for (bulk, limit) in [
-        (format!("\"{long}\""), "1024"),
-        (deep, "64"),
-        (both, "1024"),
-    ] {
+    for (bulk, limit) in [(format!("\"{long}\""), "1024"), (deep, "64"), (both, "64")] {
         for (short, id) in [
             (r#"{"id":7,$V,$CALL,"x":BULK}"#, json!(7)),
             (r#"{$V,"x":BULK,"id":7,$CALL}"#, json!(7)),

@@ -58,7 +58,8 @@ impl Referee {
         let request: Value = serde_json::from_slice(&line[start..]).unwrap_or_default();
         if let Some(method) = request["method"].as_str() {
             let meta = &request["params"]["_meta"];
-            let is_modern = meta.get(VERSION).is_some();
+            let named = meta[VERSION].as_str().and_then(Revision::from_name);
+            let is_modern = meta.get(VERSION).is_some() && !named.is_some_and(Revision::is_legacy);
             self.tokens.insert(meta["progressToken"].clone(), is_modern);
             self.requests
                 .insert(request["id"].clone(), (method.into(), is_modern));

@@ -72,7 +72,7 @@ fn prompts_are_listed_and_got_in_every_revision() {
             ("chat", json!(null), json!({"messages": [says("user", "a"), sound]})),
             ("explain", json!({"tone": "dry"}), error(-32602, "topic")),
             ("explain", json!({"topic": "a", "tone": 1}), error(-32602, "tone")),
-            ("chat", json!([]), error(-32602, "arguments")),
+            ("chat", json!([1]), error(-32602, "arguments")),
             ("other", json!({}), error(-32602, "other")),
             ("broken", json!({}), error(-32603, "no luck")),
         ];

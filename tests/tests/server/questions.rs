@@ -143,7 +143,7 @@ fn a_round_may_have_several_questions_and_a_call_several_rounds() {
         (json!({"setup": {"action": "decline"}, "login": {"action": "cancel"}}), json!(null), text("Declined Cancelled")),
         (json!({"setup": accept(json!({"name": "a", "speed": 10}))}), json!(null), error(-32602, "`speed`: expected an integer from 1 to 9, got 10")),
         (json!({"setup": setup, "login": {}}), json!(null), error(-32602, "login")),
-        (json!([]), json!(null), error(-32602, "inputResponses")),
+        (json!([1]), json!(null), error(-32602, "inputResponses")),
     ];
     for (responses, state, expected) in cases {
         check(retry(&mut rig, responses, state), expected);

@@ -176,7 +176,7 @@ fn a_bad_argument_is_explained_and_the_handler_does_not_run() {
         check(outcome, failure(message));
     }
     let mut rig = Rig::new(SERVER);
-    for b in [json!("5"), json!(0.5), json!(1_u64 << 32), json!(null)] {
+    for b in [json!("five"), json!(0.5), json!(1_u64 << 32), json!(null)] {
         check(rig.call("add", json!({"a": 1, "b": b})), failure("~`b`"));
     }
     check(rig.call("add", json!({"a": 5.0, "b": -1e2})), text("-95"));

@@ -42,7 +42,9 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
     /// Whether the frame buffer is in use.
     #[tuning::for_size(inline(never))]
     pub(crate) fn holds_input(&self) -> bool {
-        self.pending.error().is_some() || self.input.is_ready(&self.output.framing)
+        self.pending.error().is_some()
+            || self.upload_has_work
+            || self.input.is_ready(&self.output.framing)
     }
 
     /// Whether there is something to do, or `None` if that takes more input to tell.

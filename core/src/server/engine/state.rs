@@ -10,6 +10,7 @@ use crate::server::tables::calls::{CallTable, Calls};
 use crate::server::tables::parking::Parking;
 use crate::server::tables::subscriptions::{SubscriptionTable, Subscriptions};
 use crate::server::tables::{Slot, Table, Tables};
+use crate::server::uploads::Uploads;
 use crate::transport::lines::{LineEnds, Lines};
 use crate::transport::output::Output;
 use crate::transport::{Transport, clamp};
@@ -37,6 +38,8 @@ pub struct Engine<'b, T: Transport<'b> = Lines<'b>> {
     pub(super) read_errors: u8,
     /// Whether the application has been told that the input ended.
     pub(crate) end_reported: bool,
+    /// Whether an upload needs a step before more is read.
+    pub(super) upload_has_work: bool,
     pub(super) input: T,
     pub(super) output: Output<'b, T::Framing>,
     /// The reply to the request that came in last.
@@ -44,6 +47,7 @@ pub struct Engine<'b, T: Transport<'b> = Lines<'b>> {
     pub(super) scratch: &'b mut [u8],
     pub(super) pipeline: Pipeline<'b, T>,
     pub(super) tables: Tables<'b>,
+    pub(super) uploads: Option<&'b mut Uploads>,
     pub(super) info: RequestInfo<'b>,
 }
 
@@ -57,8 +61,8 @@ impl<'b> Engine<'b> {
     /// Lets a reply wait in the output buffer while more requests are waiting in the frame buffer,
     /// so that a burst takes fewer writes. A reply never waits for input, but may for a handler.
     pub fn batched(mut self) -> Self {
-        (self.batches, self.pipeline) = (true, Pipeline::WITH_TABLES);
-        self
+        self.batches = true;
+        self.with_tables()
     }
 }
 
@@ -75,12 +79,14 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
             deprecated_reported: 0,
             read_errors: 0,
             end_reported: false,
+            upload_has_work: false,
             input,
             output: Output::new(output, framing),
             pending: PendingReply::NONE,
             scratch,
             pipeline: Pipeline::WITHOUT_TABLES,
             tables: Tables::default(),
+            uploads: None,
             info: RequestInfo::default(),
         }
     }
@@ -120,7 +126,23 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
     fn with_table(mut self, slot: Slot, table: &'b mut dyn Table) -> Self {
         table.cancel(None);
         self.tables.set(slot, table);
-        self.pipeline = Pipeline::WITH_TABLES;
+        self.with_tables()
+    }
+
+    fn with_tables(mut self) -> Self {
+        if self.uploads.is_none() {
+            self.pipeline = Pipeline::WITH_TABLES;
+        }
+        self
+    }
+
+    /// Lets tools have a streamed argument, which comes in events that only [`next`] gives.
+    ///
+    /// [`next`]: crate::blocking::Connection::next
+    pub fn uploads(mut self, uploads: &'b mut Uploads) -> Self {
+        *uploads = Uploads::new();
+        self.input.pause_when_full();
+        (self.uploads, self.pipeline) = (Some(uploads), Pipeline::WITH_UPLOADS);
         self
     }
 
@@ -136,6 +158,10 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
         self.input.reset();
         self.output.reset();
         (self.pending, self.end_reported) = (PendingReply::NONE, false);
+        if let Some(uploads) = &mut self.uploads {
+            uploads.reset();
+            self.upload_has_work = uploads.has_work();
+        }
         dispatch::forget_client(&self.info, Some(&mut self.tables));
     }
 

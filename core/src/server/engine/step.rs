@@ -2,6 +2,7 @@
 
 use super::state::Engine;
 use crate::hook::Hook;
+use crate::json::search;
 use crate::lifecycle::{COMPILED_IN, Deprecation};
 use crate::rpc::envelope::validate_id;
 use crate::server::context::{ReplyContext, Scratch};
@@ -11,6 +12,7 @@ use crate::server::outcome::Outcome;
 use crate::server::pending::{PendingReply, Ticket, UNFINISHED};
 use crate::server::request::{Request, RequestInfo};
 use crate::server::tables::{Slot, Tables};
+use crate::server::uploads::Next;
 use crate::transport::{Incoming, IncomingKind, Transport};
 
 /// What a step may do.
@@ -25,7 +27,7 @@ pub(crate) enum Scope {
 type Step<'b, T> =
     for<'a> fn(&'a mut Engine<'b, T>, &'a Server<'a>, Scope, &mut Outcome<'a>) -> ReplyContext<'a>;
 
-/// The pipeline, as compiled with or without its calls on tables. See [`crate::hook`].
+/// The pipeline, as compiled with or without its calls on tables and uploads. See [`crate::hook`].
 pub(super) struct Pipeline<'b, T: Transport<'b>> {
     step: Step<'b, T>,
     pub(super) tables: Hook<TableHooks>,
@@ -46,11 +48,15 @@ static TABLE_HOOKS: TableHooks = TableHooks {
 
 impl<'b, T: Transport<'b>> Pipeline<'b, T> {
     pub(super) const WITHOUT_TABLES: Self = Self {
-        step: Engine::run::<false>,
+        step: Engine::run::<false, false>,
         tables: Hook::NONE,
     };
     pub(super) const WITH_TABLES: Self = Self {
-        step: Engine::run::<true>,
+        step: Engine::run::<true, false>,
+        tables: Hook::to(&TABLE_HOOKS),
+    };
+    pub(super) const WITH_UPLOADS: Self = Self {
+        step: Engine::run::<true, true>,
         tables: Hook::to(&TABLE_HOOKS),
     };
 }
@@ -67,8 +73,8 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
     }
 
     /// Takes the first of these that there is: the error for a reply that was not finished, a frame
-    /// that a table has due, an event for the application, a parked call to replay, a new message.
-    fn run<'a, const HAS_TABLES: bool>(
+    /// that a table has due, an event for the application, the next of an upload, a parked call to replay, a new message.
+    fn run<'a, const HAS_TABLES: bool, const HAS_UPLOADS: bool>(
         &'a mut self,
         server: &'a Server<'a>,
         scope: Scope,
@@ -86,8 +92,10 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
             }
         }
         let mut scratch = Scratch::new(self.scratch);
-        let (mut tables, mut calls, mut due_pending, mut progress) = (None, None, None, None);
-        let (mut headers, mut is_json) = (None, false);
+        let (mut tables, mut calls, mut due_pending) = (None, None, None);
+        let (mut headers, mut is_json, mut ends_upload, mut can_park) = (None, false, false, true);
+        // From here on the client gets an error unless it gets an answer, whatever fails between.
+        self.pending = PendingReply::failing(unfinished.unwrap_or(&UNFINISHED));
         let text = if let Some(error) = unfinished {
             *outcome = Outcome::Refuse(error.plain());
             let frame = self.input.taken();
@@ -114,11 +122,18 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
         } else if let Some(feature) = first_use(&self.info, &mut self.deprecated_reported) {
             *outcome = Outcome::Deprecated(feature);
             ""
+        } else if HAS_UPLOADS
+            && let Some(uploads) = &mut self.uploads
+            && let Some(next) = uploads.next(&mut self.input, &mut self.info, &server.catalog)
+        {
+            tables = Some(&mut self.tables);
+            can_park = false;
+            upload_text(next, self.input.taken(), &mut self.info, outcome)
         } else {
             let mut incoming = Incoming::default();
             if HAS_TABLES && self.tables.begin_step() {
                 let frame;
-                (calls, frame, progress) = scratch.borrow(&mut self.tables, true);
+                (calls, frame, self.pending.progress) = scratch.borrow(&mut self.tables, true);
                 incoming = Incoming::new(IncomingKind::Message, frame);
             } else {
                 tables = HAS_TABLES.then_some(&mut self.tables);
@@ -126,6 +141,7 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
                     self.info.principal = self.input.principal().unwrap_or(self.info.principal);
                     incoming = self.input.take(&mut self.output.framing);
                     headers = Some(incoming.headers);
+                    ends_upload = !matches!(incoming.kind, IncomingKind::Nothing);
                 }
             }
             if HAS_TABLES {
@@ -133,28 +149,39 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
                 self.output.backlog.hold = self.batches & incoming.more;
             }
             let text;
-            (text, is_json) =
-                dispatch::scan(incoming, &mut self.info, tables.as_deref_mut(), outcome);
+            (text, is_json) = dispatch::scan(
+                incoming,
+                &mut self.info,
+                &server.catalog,
+                tables.as_deref_mut(),
+                outcome,
+            );
             text
         };
         let has_id = validate_id(text, &mut self.info.envelope);
         let request = self.info.request(text, &server.catalog);
-        // From here on the client gets an error unless it gets an answer, whatever fails between.
-        if has_id && due_pending.is_none() {
-            self.pending = PendingReply::failing(&UNFINISHED);
-            self.pending.progress = progress;
-        }
         if is_json {
             let headers = Self::HEADERS.get().zip(headers);
             let served =
                 dispatch::dispatch(&request, has_id, server, headers, tables.as_deref_mut());
             *outcome = served.unwrap_or_else(Outcome::Refuse);
         }
-        if !has_id || matches!(outcome, Outcome::Accepted | Outcome::Idle) {
+        if HAS_UPLOADS && let Some(uploads) = &mut self.uploads {
+            if ends_upload {
+                uploads.intercept(&request, outcome);
+            }
+            self.upload_has_work = uploads.has_work();
+        }
+        if !has_id || due_pending.is_some() || matches!(outcome, Outcome::Accepted | Outcome::Idle)
+        {
             self.pending = PendingReply::NONE;
         }
         if let Some(tables) = tables {
             (calls, _, _) = scratch.borrow(tables, false);
+        }
+        if !can_park {
+            // A replay could not bring back what was streamed.
+            scratch = Scratch::new(scratch.buffer);
         }
         ReplyContext {
             request,
@@ -200,12 +227,35 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
         server: &'a Server<'a>,
     ) -> (Request<'a>, bool) {
         let (incoming, mut outcome) = (Incoming::new(IncomingKind::Message, bytes), Outcome::Idle);
-        let (text, is_json) = dispatch::scan(incoming, &mut self.info, None, &mut outcome);
+        let (text, is_json) = dispatch::scan(
+            incoming,
+            &mut self.info,
+            &server.catalog,
+            None,
+            &mut outcome,
+        );
         let has_id = validate_id(text, &mut self.info.envelope);
         let request = self.info.request(text, &server.catalog);
         let dispatch = || dispatch::dispatch(&request, has_id, server, None, None);
         (request, is_json && matches!(dispatch(), Ok(Outcome::Call)))
     }
+}
+
+/// Gives an upload's `next` as an outcome, and returns the text of the request that it concerns.
+fn upload_text<'a>(
+    next: Next,
+    frame: &'a [u8],
+    info: &mut RequestInfo<'_>,
+    outcome: &mut Outcome<'a>,
+) -> &'a str {
+    let text;
+    (*outcome, text) = match next {
+        Next::Piece { offset, span } => (Outcome::Upload(offset, search::within(frame, span)), ""),
+        Next::Aborted => (Outcome::UploadAborted, ""),
+        Next::Refused(refusal) => (Outcome::Refuse(refusal), info.only_id_of(frame)),
+        Next::Call => (Outcome::Call, search::text(frame).unwrap_or_default()),
+    };
+    text
 }
 
 /// A deprecated feature whose first use the application has yet to hear of. It is then `reported`.

@@ -2,7 +2,7 @@
 
 use super::Served;
 use crate::server::outcome::Outcome;
-use crate::server::refusals::VERSION_KEY;
+use crate::server::refusals::{SUPPORTED, VERSION_KEY};
 use crate::server::request::Request;
 use crate::texts::inside;
 #[cfg(feature = "legacy")]
@@ -16,7 +16,8 @@ const VERSION: &str = inside(VERSION_KEY, "protocolVersion");
 
 pub(crate) fn discover<'a>(_: &Request<'a>) -> Served<'a> {
     Ok(Outcome::Answer(|request, w| {
-        w.raw(r#""supportedVersions":["2026-07-28"]"#);
+        w.raw(r#""supportedVersions":"#);
+        w.raw(SUPPORTED);
         request
             .catalog
             .write_capabilities(w, request.info.announces.get());
@@ -34,9 +35,14 @@ pub(crate) fn ping<'a>(_: &Request<'a>) -> Served<'a> {
 #[inline(always)]
 pub(crate) fn initialize<'a>(request: &Request<'a>) -> Served<'a> {
     let params = request.params();
-    let requested = params
-        .member(VERSION)
+    let requested = params.member(VERSION);
+    // xiaozhi's documented handshake names none.
+    let oldest = requested
+        .is_null()
+        .then_some(Revision::V2024_11_05.as_str());
+    let requested = requested
         .as_str()
+        .or(oldest)
         .ok_or(WRONG_TYPE.about(VERSION))?;
     let revision = Revision::from_name(requested).filter(|revision| revision.is_legacy());
     let revision = revision.unwrap_or(Revision::V2025_11_25);

@@ -47,7 +47,7 @@ impl<'a> Filter<'a> {
     pub(crate) fn parse(request: &Request<'a>) -> Result<Self, Refusal<'static>> {
         let filter = request
             .param("notifications")
-            .filter(|filter| filter.is_object());
+            .filter(|filter| filter.is_object_like());
         let filter = filter.ok_or(WRONG_TYPE.about("notifications"))?;
         let mut wanted = 0;
         for (bit, name) in LIST_FILTERS.iter().enumerate() {

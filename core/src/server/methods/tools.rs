@@ -2,13 +2,15 @@
 
 use super::{Method, Served};
 use crate::catalog::{Catalog, Tool};
-use crate::json::same;
-use crate::rpc::refusal::{ErrorTemplate, WRONG_TYPE};
+use crate::json::{Value, same, search};
+use crate::rpc::refusal::{ErrorTemplate, Refusal, WRONG_TYPE};
 use crate::server::outcome::Outcome;
 use crate::server::page;
 use crate::server::reply::call::write_text_result;
-use crate::server::request::Request;
+use crate::server::request::{Request, RequestInfo};
+use crate::tuning;
 use crate::wire::envelope::Member;
+use core::ops::Range;
 
 static UNKNOWN: ErrorTemplate = ErrorTemplate::bad_params("unknown tool: ");
 static TOO_DEEP: ErrorTemplate = ErrorTemplate::internal("a schema is nested too deeply: ");
@@ -65,19 +67,56 @@ fn refuse_list<'a>(request: &Request<'a>) -> Served<'a> {
     ))
 }
 
+/// Finds the tool of a scanned `frame`, if that is a call, and validates its arguments. If they do
+/// not fit, quoted numbers and the like are rewritten, for [`call`] to validate again.
+///
+/// This comes before the frame is borrowed as text, after which it cannot be changed.
+#[tuning::for_speed(inline(always))]
+#[tuning::for_size(inline(never))]
+pub(crate) fn prepare(
+    frame: &mut [u8],
+    info: &RequestInfo<'_>,
+    catalog: &Catalog<'_>,
+) -> Option<()> {
+    let member = |member| value_at(frame, info.envelope.span(member));
+    same(member(Member::Method).as_str()?, "tools/call").then_some(())?;
+    let name = member(Member::Name).as_str()?;
+    let mut tools = catalog.tools.iter().enumerate();
+    let (entry, tool) = tools.find(|(_, tool)| same(tool.name(), name))?;
+    info.entry.set(Some(entry));
+    let arguments = member(Member::Arguments);
+    if arguments.is_object() && tool.input.validate(arguments).is_ok() {
+        info.is_call.set(true);
+    } else {
+        let arguments = frame.get_mut(info.envelope.span(Member::Arguments));
+        tool.input
+            .coerce(arguments.filter(|bytes| bytes.starts_with(b"{"))?);
+    }
+    Some(())
+}
+
+#[tuning::for_speed(inline(always))]
+#[tuning::for_size(inline(never))]
+fn value_at(frame: &[u8], span: Range<usize>) -> Value<'_> {
+    Value::scanned(search::text(search::within(frame, span)).unwrap_or_default())
+}
+
 #[inline(always)]
 pub(crate) fn call<'a>(request: &Request<'a>) -> Served<'a> {
+    if !request.info.is_call.get() {
+        validate(request)?;
+        request.info.is_call.set(true);
+    }
+    Ok(Outcome::Call)
+}
+
+#[tuning::for_speed(inline(never))]
+fn validate<'a>(request: &Request<'a>) -> Result<(), Refusal<'a>> {
     let name = request.text(Member::Name).ok_or(WRONG_TYPE.about("name"))?;
-    let mut tools = request.catalog.tools.iter().enumerate();
-    let (entry, tool) = tools
-        .find(|(_, tool)| same(tool.name(), name))
-        .ok_or(UNKNOWN.about(name))?;
-    request.info.entry.set(Some(entry));
+    let tool = request.tool().ok_or(UNKNOWN.about(name))?;
     let arguments = request.arguments();
     if !arguments.is_object() {
         return Err(WRONG_TYPE.about("arguments"));
     }
-    BAD_ARGUMENT.unless_fits(tool.input, arguments)?;
-    request.info.is_call.set(true);
-    Ok(Outcome::Call)
+    BAD_ARGUMENT.unless_fits(tool.input, arguments)
 }

@@ -105,12 +105,12 @@ impl<'b> Head<'b> {
         Ok(is_mcp)
     }
 
-    /// Judges the whole head, given the `room` for its body. After a fault in the `Ok`, the
+    /// Judges the whole head, given the `longest` body to read. After a fault in the `Ok`, the
     /// connection can go on.
     pub(super) fn verdict(
         &mut self,
         at: &Endpoint<'b>,
-        room: usize,
+        longest: usize,
     ) -> Result<Option<Fault>, Fault> {
         if self.is_chunked && (self.length.is_some() || self.terms.is_1_0) {
             return Err(Fault::Length);
@@ -126,7 +126,7 @@ impl<'b> Head<'b> {
             matches!(self.accepts, None | Some(TAKES_BOTH)),
             Fault::Accept,
         );
-        self.demand(self.length <= Some(room), Fault::BodyTooLong);
+        self.demand(self.length <= Some(longest), Fault::BodyTooLong);
         // A body may follow all the same, and must not be taken for a request.
         self.terms.closes |= self.fault == Some(Fault::NoLength);
         Ok(self.fault)

@@ -4,13 +4,15 @@ use super::endpoint::Endpoint;
 use super::fault::{Fault, MAX_OVERHEAD};
 use super::head::Head;
 use super::response::Responder;
+use super::text::after;
 use crate::json::search;
-use crate::transport::{Incoming, IncomingKind, Receiver, Transport};
+use crate::rpc::pruner::Pruner;
+use crate::transport::{Incoming, IncomingKind, Partial, Receiver, Transport};
 use core::ops::Range;
 
-/// A refused body up to this long is read and dropped, so that the client gets to read the refusal
-/// and can go on. A longer one closes the connection.
-const MAX_DROPPED: usize = 1 << 20;
+/// A body that outgrows the buffer is read up to this length: it may fit once it is pruned, and if
+/// it is refused the client gets to read that and can go on. A longer one closes the connection.
+const MAX_BODY: usize = 1 << 20;
 /// What a chunk's first line may hold before it counts as overhead: a size and a line ending.
 const PLAIN_CHUNK_LINE: usize = 18;
 
@@ -26,6 +28,9 @@ pub struct Http<'b> {
     due: Option<Due>,
     /// Whether reading waits for the end of a response.
     paused: bool,
+    /// See [`Receiver::pause_when_full`].
+    pauses: bool,
+    pruner: Pruner,
     ended: bool,
 }
 
@@ -37,6 +42,11 @@ struct Reading<'b> {
     /// The header lines end where this begins.
     body: Range<usize>,
     overhead: usize,
+    /// How much of its body has been announced.
+    length: usize,
+    is_pruned: bool,
+    /// Whether a pause made no room.
+    is_unrelieved: bool,
     /// Once the request is refused, how much of its body has been announced.
     dropped: Option<usize>,
 }
@@ -58,6 +68,8 @@ enum Part {
 enum Due {
     Continue,
     Request,
+    /// The body fills the buffer, and more of it is to come.
+    Relief,
     Refusal(Fault),
 }
 
@@ -71,6 +83,8 @@ impl<'b> Http<'b> {
             request: Reading::default(),
             due: None,
             paused: false,
+            pauses: false,
+            pruner: Pruner::default(),
             ended: false,
         }
     }
@@ -102,6 +116,9 @@ impl<'b> Http<'b> {
             Part::Data(0) if self.request.head.is_chunked => self.request.part = Part::ChunkEnd,
             Part::Data(0) => self.complete(),
             Part::Data(_) if self.unread.is_empty() => return self.starve(),
+            Part::Data(left) if self.request.is_pruned && self.request.dropped.is_none() => {
+                self.prune(left)?
+            }
             Part::Data(left) => {
                 let count = left.min(self.unread.len());
                 self.pull(count);
@@ -183,8 +200,11 @@ impl<'b> Http<'b> {
     }
 
     fn end_head(&mut self) -> Result<(), Fault> {
-        let room = self.room();
-        if let Some(fault) = self.request.head.verdict(self.endpoint, room)? {
+        if let Some(fault) = self
+            .request
+            .head
+            .verdict(self.endpoint, self.longest_body())?
+        {
             // Whether the body follows is then up to the client.
             if self.request.head.expects_continue {
                 return Err(fault);
@@ -203,16 +223,90 @@ impl<'b> Http<'b> {
     /// Prepares for `size` bytes of the body.
     fn expect(&mut self, size: usize) -> Result<(), Fault> {
         self.request.part = Part::Data(size);
-        if size > self.room() && self.request.dropped.is_none() {
-            self.refuse(Fault::BodyTooLong);
+        self.request.length = self.request.length.saturating_add(size);
+        if self.request.dropped.is_none() {
+            if self.request.length > self.longest_body() {
+                self.refuse(Fault::BodyTooLong);
+            } else if size.saturating_add(self.margin()) > self.room() && !self.request.is_pruned {
+                self.begin_pruning();
+            }
         }
         if let Some(dropped) = &mut self.request.dropped {
             *dropped = dropped.saturating_add(size);
-            if *dropped > MAX_DROPPED {
+            if *dropped > MAX_BODY {
                 return Err(Fault::BodyTooLong);
             }
         }
         Ok(())
+    }
+
+    /// An upload has the limit of its tool instead.
+    fn longest_body(&self) -> usize {
+        let room = self.buffer.len() - self.request.body.start;
+        if self.pauses {
+            usize::MAX - 1
+        } else {
+            room.max(MAX_BODY)
+        }
+    }
+
+    /// The room that a body leaves for the lines around its chunks, if it can be relieved.
+    fn margin(&self) -> usize {
+        if self.pauses && self.request.head.is_chunked {
+            PLAIN_CHUNK_LINE
+        } else {
+            0
+        }
+    }
+
+    fn begin_pruning(&mut self) {
+        self.request.is_pruned = true;
+        self.pruner.restart();
+        let body = self.request.body.clone();
+        self.request.body.end = body.start;
+        for at in body {
+            self.keep(search::byte_at(self.buffer, at));
+        }
+    }
+
+    /// Gives the body's next byte to the pruner, which leaves one byte of room for reading.
+    fn keep(&mut self, byte: u8) {
+        let start = self.request.body.start;
+        let is_order_mark = self.pruner.length() == 0 && matches!(byte, 0xef | 0xbb | 0xbf);
+        if !is_order_mark && let Some([room @ .., _]) = self.buffer.get_mut(start..) {
+            self.pruner.push(room, byte);
+        }
+        self.request.body.end = start + self.pruner.length();
+    }
+
+    fn needs_relief(&self) -> bool {
+        self.pauses && !self.request.is_unrelieved && self.room() <= self.margin() + 1
+    }
+
+    /// Prunes what has come of the `left` bytes of data.
+    fn prune(&mut self, mut left: usize) -> Result<(), Fault> {
+        while left != 0 && !self.unread.is_empty() && !self.pruner.keeps_only_id() {
+            if self.needs_relief() {
+                self.due = Some(Due::Relief);
+                break;
+            }
+            self.keep(search::byte_at(self.buffer, self.unread.start));
+            (self.unread.start, left) = (self.unread.start + 1, left - 1);
+        }
+        self.request.part = Part::Data(left);
+        if self.pruner.keeps_only_id() {
+            self.refuse(Fault::BodyTooLong);
+            return self.expect(left);
+        }
+        Ok(())
+    }
+
+    /// The value of the request's `Mcp-Name`, among the header `lines` that were kept.
+    fn name(lines: &[u8]) -> Option<&[u8]> {
+        let mut lines = lines.split(|&byte| byte == b'\n');
+        lines
+            .find_map(|line| after(line, "Mcp-Name:"))
+            .map(<[u8]>::trim_ascii)
     }
 
     fn refuse(&mut self, fault: Fault) {
@@ -310,6 +404,10 @@ impl<'b> Receiver<'b> for Http<'b> {
     }
 
     fn lost(&mut self) {
+        // The engine must hear that a request has ended, if it may have had part of it.
+        if self.pauses && self.request.is_pruned && self.request.part != Part::Nothing {
+            self.due = Some(Due::Refusal(Fault::CutShort));
+        }
         self.close();
     }
 
@@ -344,13 +442,16 @@ impl<'b> Receiver<'b> for Http<'b> {
             Some(Due::Request) => {
                 self.paused = true;
                 responder.open(terms, None);
+                let is_pruned = self.request.is_pruned;
+                let refusal = self.pruner.refusal(self.buffer.len()).filter(|_| is_pruned);
                 let frame = self.frame();
                 let parts = self.buffer.split_at_mut_checked(frame.start);
                 let (before, rest) = parts.unwrap_or_default();
                 Incoming {
+                    is_pruned: is_pruned && self.pruner.has_dropped(),
                     headers: before.get(..self.request.body.start).unwrap_or_default(),
                     ..Incoming::new(
-                        IncomingKind::Message,
+                        refusal.map_or(IncomingKind::Message, IncomingKind::Refused),
                         rest.get_mut(..frame.len()).unwrap_or_default(),
                     )
                 }
@@ -360,6 +461,10 @@ impl<'b> Receiver<'b> for Http<'b> {
                 let (status, refusal) = fault.refusal(self.buffer.len(), self.endpoint.path);
                 responder.open(terms, Some(status));
                 Incoming::new(IncomingKind::Refused(refusal), &mut [])
+            }
+            Some(Due::Relief) => {
+                self.due = Some(Due::Relief);
+                Incoming::default()
             }
             // A request that this finds waits a turn, as the engine has already asked who sent it.
             due => {
@@ -379,7 +484,32 @@ impl<'b> Receiver<'b> for Http<'b> {
     }
 
     fn reset(&mut self) {
+        let pauses = self.pauses;
         *self = Self::new(core::mem::take(&mut self.buffer), self.endpoint);
+        self.pauses = pauses;
+    }
+
+    fn pause_when_full(&mut self) {
+        self.pauses = true;
+    }
+
+    fn relieve(&mut self, make_room: &mut dyn FnMut(Partial<'_>) -> bool) {
+        let (Some(Due::Relief), body) = (self.due, self.request.body.clone()) else {
+            return;
+        };
+        let kept = self.buffer.get_mut(..body.end).unwrap_or_default();
+        let (lines, buffer) = kept.split_at_mut_checked(body.start).unwrap_or_default();
+        let (pruner, name) = (&mut self.pruner, Self::name(lines));
+        self.request.is_unrelieved = !make_room(Partial {
+            pruner,
+            buffer,
+            name,
+        });
+        self.request.body.end = body.start + self.pruner.length();
+        if !self.needs_relief() {
+            self.due = None;
+            self.advance();
+        }
     }
 
     fn is_mid_message(&mut self) -> bool {

@@ -1,7 +1,7 @@
 //! One round of questions.
 
 use super::Question;
-use crate::json::{Kind, Writer};
+use crate::json::Writer;
 use crate::rpc::frame::Purpose;
 use crate::rpc::refusal::WRONG_TYPE;
 use crate::rpc::refusal::{ErrorTemplate, Refusal};
@@ -98,8 +98,7 @@ impl<'a> Ask<'a> {
             return Err(RESUMED.plain());
         }
         let responses = request.param("inputResponses");
-        if responses.is_some_and(|responses| !matches!(responses.kind(), Kind::Object | Kind::Null))
-        {
+        if responses.is_some_and(|responses| !responses.is_null() && !responses.is_object_like()) {
             return Err(WRONG_TYPE.about("inputResponses"));
         }
         let mut needs = 0;

@@ -54,7 +54,9 @@ pub(super) fn form<'a>(
     action(key, response)?.try_map(|()| {
         let content = response
             .get("content")
-            .filter(|content| !content.is_null())
+            .filter(|content| {
+                content.is_object() || !content.is_null() && !content.is_object_like()
+            })
             .unwrap_or(Value::EMPTY_OBJECT);
         UNFIT.unless_fits(schema, content).map(|()| content)
     })

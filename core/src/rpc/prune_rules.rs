@@ -1,0 +1,126 @@
+//! Which members of a frame can be dropped when it is too long.
+
+use crate::json::search;
+use crate::texts::inside;
+
+/// What becomes of a value. From `OnlyId` on, a rule names an object whose members have their own.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Rule {
+    // In these, a member that is not listed is dropped.
+    #[default]
+    Drop,
+    /// A frame of which nothing else fits.
+    OnlyId,
+    /// `_meta`, and the `extensions` of a client's capabilities.
+    Meta,
+    ClientInfo,
+    Capabilities,
+
+    // In these it is kept.
+    Keep,
+    Frame,
+    Params,
+    /// The members of `Meta` under the protocol's own prefix.
+    Reserved,
+}
+
+const RESERVED: &str = inside(
+    "io.modelcontextprotocol/protocolVersion",
+    "io.modelcontextprotocol/",
+);
+
+/// An object, the name of a member, and the rule for that member.
+const MEMBERS: &[(Rule, &str, Rule)] = {
+    use Rule::*;
+    &[
+        (OnlyId, "id", Keep),
+        (Frame, "params", Params),
+        (Params, "_meta", Meta),
+        (Params, "clientInfo", ClientInfo),
+        (Params, "capabilities", Capabilities),
+        (Meta, "progressToken", Keep),
+        (Meta, "traceparent", Keep),
+        (Meta, "tracestate", Keep),
+        (Meta, "baggage", Keep),
+        (Reserved, "clientInfo", ClientInfo),
+        (Reserved, "clientCapabilities", Capabilities),
+        (ClientInfo, "name", Keep),
+        (ClientInfo, "version", Keep),
+        (Capabilities, "elicitation", Keep),
+        (Capabilities, "roots", Keep),
+        (Capabilities, "sampling", Keep),
+        (Capabilities, "extensions", Meta),
+    ]
+};
+
+/// [`MEMBERS`] in a third of the flash: each name with its closing quote, and a byte for its rules.
+#[expect(clippy::indexing_slicing, reason = "it is evaluated at compile time")]
+static PACKED: [u8; 183] = {
+    let (mut packed, mut at, mut row) = ([0; _], 0, 0);
+    while row < MEMBERS.len() {
+        let (object, name, rule) = MEMBERS[row];
+        let end = at + name.len();
+        packed
+            .split_at_mut(end)
+            .0
+            .split_at_mut(at)
+            .1
+            .copy_from_slice(name.as_bytes());
+        (packed[end], packed[end + 1]) = (b'"', (object as u8) << 4 | rule as u8);
+        (at, row) = (end + 2, row + 1);
+    }
+    assert!(at == packed.len());
+    packed
+};
+
+impl Rule {
+    const ALL: [Self; 8] = [
+        Self::Drop,
+        Self::OnlyId,
+        Self::Meta,
+        Self::ClientInfo,
+        Self::Capabilities,
+        Self::Keep,
+        Self::Frame,
+        Self::Params,
+    ];
+
+    /// The rule for a member of this object. `name` is as it is written, with its quotes.
+    pub(super) fn for_member(mut self, name: &[u8]) -> Self {
+        let mut name = search::within(name, 1..name.len());
+        if self == Self::Meta && search::starts_with(name, RESERVED.as_bytes()) {
+            (self, name) = (
+                Self::Reserved,
+                search::within(name, RESERVED.len()..name.len()),
+            );
+        }
+        let mut at = 0;
+        while at < PACKED.len() {
+            let end = search::byte(&PACKED, at, b'"') + 1;
+            let rules = search::byte_at(&PACKED, end);
+            if rules >> 4 == self as u8
+                && search::starts_with(name, search::within(&PACKED, at..end))
+            {
+                return Self::ALL
+                    .get(usize::from(rules & 7))
+                    .copied()
+                    .unwrap_or(Self::Keep);
+            }
+            at = end + 1;
+        }
+        if self >= Self::Keep {
+            Self::Keep
+        } else {
+            Self::Drop
+        }
+    }
+
+    /// The rule for the elements of an array that stands where this object was expected.
+    pub(super) fn for_elements(self) -> Self {
+        if self <= Self::OnlyId {
+            Self::Drop
+        } else {
+            Self::Keep
+        }
+    }
+}
