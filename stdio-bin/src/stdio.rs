@@ -7,6 +7,7 @@ use crate::{Event, Output, Reply};
 use picomcp::blocking::Connection;
 use picomcp::{
     Buffers, CallSlot, CallTable, Engine, Error, ErrorCode, RpcError, Server, Subscriptions, Tools,
+    Uploads,
 };
 use std::io::{self, ErrorKind};
 use std::sync::mpsc::{self, Receiver};
@@ -52,6 +53,8 @@ pub(crate) const UNHANDLED: RpcError = RpcError::new(
 pub struct Stdio {
     max_frame: usize,
     pub(crate) max_calls: usize,
+    /// A pointer, so that a server without uploads does not link them.
+    add_uploads: Option<for<'b> fn(Engine<'b>, &'b mut Uploads) -> Engine<'b>>,
     hub: SharedHub,
     channel: Option<(Handle, Receiver<Job>)>,
 }
@@ -65,6 +68,7 @@ impl Stdio {
         Self {
             max_frame: Self::DEFAULT_MAX_FRAME,
             max_calls: CALLS,
+            add_uploads: None,
             hub: SharedHub::default(),
             channel: None,
         }
@@ -73,6 +77,13 @@ impl Stdio {
     /// Sets the longest request, in bytes. Memory is taken from the system only as it is filled.
     pub fn max_frame(self, max_frame: usize) -> Self {
         Self { max_frame, ..self }
+    }
+
+    /// Lets tools have a [streamed argument](picomcp::Uploads), whose pieces [`run`](Self::run)
+    /// gives as events.
+    pub fn uploads(mut self) -> Self {
+        self.add_uploads = Some(|engine, uploads| engine.uploads(uploads));
+        self
     }
 
     /// A way for other threads to answer deferred calls and to announce changes.
@@ -130,6 +141,7 @@ impl Stdio {
         let mut subscriptions = Subscriptions::<STREAMS, URIS, ID_OR_URI>::new(&self.hub);
         #[cfg(feature = "legacy")]
         let mut parking = picomcp::Parking::new(vec![0; room]);
+        let mut uploads = Uploads::new();
         let buffers = Buffers {
             frame: &mut frame,
             output: &mut output,
@@ -140,6 +152,10 @@ impl Stdio {
             .subscriptions(&mut subscriptions);
         #[cfg(feature = "legacy")]
         let engine = engine.parking(&mut parking);
+        let engine = match self.add_uploads {
+            Some(add_uploads) => add_uploads(engine, &mut uploads),
+            None => engine,
+        };
         let session = Session {
             connection: Connection::new(Output::new(CHUNK)?, engine),
             deferred: self
