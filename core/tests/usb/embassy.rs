@@ -1,12 +1,13 @@
 //! A server on embassy-usb. Like the RP2040's, this driver never fails a transfer.
 
 use crate::host::{Bus, Wires, wake};
-use crate::{SERVER, Tool};
+use crate::{HUB, SERVER, Tool};
 use embassy_usb::driver::{self, *};
 use embassy_usb::{Builder, Config};
-use picomcp::asynch::Connection;
+use embedded_io_async::Write;
+use picomcp::asynch::{Connection, Event, Handler, Reply};
 use picomcp::usb::{CdcAcm, State};
-use picomcp::{Buffers, Engine};
+use picomcp::{Buffers, Engine, Error, Tables, kind};
 use std::future::poll_fn;
 use std::pin::pin;
 use std::sync::Arc;
@@ -33,19 +34,13 @@ pub fn device(bus: Bus) {
         output: &mut [0; 64],
         scratch: &mut [],
     };
-    let mut mcp = Connection::new(port, Engine::new(buffers));
+    let mut tables: Tables = Tables::new(&HUB);
+    let mut mcp = Connection::new(port, Engine::new(buffers).tables(&mut tables));
     let server = async {
         loop {
-            let ended = mcp.serve::<Tool>(&SERVER, async |tool, reply| match tool {
-                Tool::Echo { text } => reply.send(text).await,
-                Tool::Block => {
-                    bus.with(|wires| wires.busy = true);
-                    bus.endpoint(|wires| (!wires.busy).then_some(())).await;
-                    reply.send("unblocked").await
-                }
-            });
-            crate::hung_up(&bus, ended.await);
-            mcp.engine().reset();
+            if let Err(error) = mcp.run(&SERVER, &mut bus.clone()).await {
+                crate::hung_up(&bus, error);
+            }
         }
     };
 
@@ -65,6 +60,36 @@ pub fn device(bus: Bus) {
         } else {
             thread::park();
         }
+    }
+}
+
+impl Handler for Bus {
+    type Tools = Tool<'static>;
+
+    async fn call(
+        &mut self,
+        tool: Tool<'_>,
+        reply: Reply<'_, kind::Call, impl Write>,
+    ) -> Result<(), Error> {
+        match tool {
+            Tool::Echo { text } => reply.send(text).await,
+            Tool::Defer => self.with(|wires| {
+                wires.deferred = reply.defer();
+                Ok(())
+            }),
+            Tool::Block => {
+                self.with(|wires| wires.busy = true);
+                self.endpoint(|wires| (!wires.busy).then_some(())).await;
+                reply.send("unblocked").await
+            }
+        }
+    }
+
+    async fn event(&mut self, event: Event<'_, impl Write>) -> Result<(), Error> {
+        if let Event::Cancelled(ticket) = event {
+            self.with(|wires| wires.deferred.take_if(|deferred| *deferred == ticket));
+        }
+        Ok(())
     }
 }
 
@@ -148,8 +173,9 @@ impl driver::Bus for Bus {
 
     async fn disable(&mut self) {}
 
-    async fn poll(&mut self) -> Event {
-        let reset = |wires: &mut Wires| std::mem::take(&mut wires.reset).then_some(Event::Reset);
+    async fn poll(&mut self) -> driver::Event {
+        let reset =
+            |wires: &mut Wires| std::mem::take(&mut wires.reset).then_some(driver::Event::Reset);
         self.wait(|wires| &mut wires.control_waker, reset).await
     }
 

@@ -23,6 +23,7 @@ pub struct Wires {
     pub busy: bool,
     /// How often the server has been told that its client has gone.
     pub hangups: usize,
+    pub deferred: Option<picomcp::Ticket>,
     pub stopped: bool,
 }
 

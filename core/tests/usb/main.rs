@@ -6,17 +6,20 @@ mod serial;
 
 use embedded_io::ErrorKind::NotConnected;
 use host::{Bus, Host};
-use picomcp::{Error, Server, Tools};
+use picomcp::{Error, Hub, Server, Tools};
 
 #[derive(Tools)]
-enum Tool<'a> {
+pub enum Tool<'a> {
     /// Returns the text.
     Echo { text: &'a str },
     /// Waits until the test lets it go on.
     Block,
+    /// Never answers.
+    Defer,
 }
 
 static SERVER: Server = Server::new("usb", "1").tools(Tool::LIST);
+static HUB: Hub = Hub::new();
 
 const META: &str = r#""_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}"#;
 const INITIALIZE: &str = "{\"jsonrpc\":\"2.0\",\"id\":0,\"method\":\"initialize\",\"params\":{\"protocolVersion\":\"2025-11-25\",\"capabilities\":{},\"clientInfo\":{\"name\":\"test\",\"version\":\"1\"}}}\n";
@@ -27,13 +30,13 @@ fn call(name: &str, text: &str) -> String {
     format!("{{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"tools/call\",\"params\":{params}}}\n")
 }
 
-fn hung_up(bus: &Bus, ended: Result<(), Error>) {
+fn hung_up(bus: &Bus, error: Error) {
     assert!(
         matches!(
-            ended,
-            Err(Error::Read(NotConnected) | Error::Write(NotConnected))
+            error,
+            Error::Read(NotConnected) | Error::Write(NotConnected)
         ),
-        "{ended:?}"
+        "{error}"
     );
     bus.with(|wires| wires.hangups += 1);
 }
@@ -101,6 +104,17 @@ fn the_era_and_half_a_line_go_with_the_client(device: fn(Bus)) {
     }
 }
 
+fn deferred_calls_go_with_the_client(device: fn(Bus)) {
+    for leave in [reopen, Host::replug] {
+        let host = opened(device);
+        host.send(&call("defer", ""));
+        drop(host.bus.until(|wires| wires.deferred.is_some()));
+        leave(&host);
+        drop(host.bus.until(|wires| wires.deferred.is_none()));
+        assert_echoes(&host, "new");
+    }
+}
+
 /// Starts a long reply that the host does not read, and queues a second request behind it.
 fn stall(host: &Host) {
     host.send(&call("echo", &"o".repeat(400)));
@@ -156,6 +170,7 @@ on_both_stacks!(
     a_host_that_never_raises_dtr_is_served,
     raising_dtr_again_keeps_the_client,
     the_era_and_half_a_line_go_with_the_client,
+    deferred_calls_go_with_the_client,
     closing_ends_a_reply_that_is_not_read,
     replugging_leaves_nothing_of_a_reply
 );

@@ -1,10 +1,11 @@
 //! A server on usb-device and usbd-serial.
 
 use crate::host::Bus;
-use crate::{SERVER, Tool};
-use picomcp::blocking::Connection;
+use crate::{HUB, SERVER, Tool};
+use embedded_io::Write;
+use picomcp::blocking::{Connection, Event, Handler, Reply};
 use picomcp::usb::Serial;
-use picomcp::{Buffers, Engine};
+use picomcp::{Buffers, Engine, Tables, kind};
 use std::mem::take;
 use usb_device::bus::{PollResult, UsbBus, UsbBusAllocator};
 use usb_device::endpoint::{EndpointAddress, EndpointType};
@@ -22,14 +23,39 @@ pub fn device(bus: Bus) {
         output: &mut [0; 64],
         scratch: &mut [],
     };
-    let mut mcp = Connection::new(Serial::new(device, port), Engine::new(buffers));
+    let mut tables: Tables = Tables::new(&HUB);
+    let mut mcp = Connection::new(
+        Serial::new(device, port),
+        Engine::new(buffers).tables(&mut tables),
+    );
     loop {
-        let ended = mcp.serve::<Tool>(&SERVER, |tool, reply| match tool {
+        if let Err(error) = mcp.run_once(&SERVER, &mut bus.clone()) {
+            crate::hung_up(&bus, error);
+        }
+    }
+}
+
+type Handled = std::result::Result<(), picomcp::Error>;
+
+impl Handler for Bus {
+    type Tools = Tool<'static>;
+
+    fn call(&mut self, tool: Tool, reply: Reply<kind::Call, impl Write>) -> Handled {
+        match tool {
             Tool::Echo { text } => reply.send(text),
+            Tool::Defer => self.with(|wires| {
+                wires.deferred = reply.defer();
+                Ok(())
+            }),
             Tool::Block => unreachable!("the device would not be polled"),
-        });
-        crate::hung_up(&bus, ended);
-        mcp.engine().reset();
+        }
+    }
+
+    fn event(&mut self, event: Event<impl Write>) -> Handled {
+        if let Event::Cancelled(ticket) = event {
+            self.with(|wires| wires.deferred.take_if(|deferred| *deferred == ticket));
+        }
+        Ok(())
     }
 }
 

@@ -19,7 +19,9 @@ from . import (
     http,
     logs,
     released,
+    template,
     tutorial,
+    usb,
 )
 
 Parts = dict[str, Callable[[], None]]
@@ -38,8 +40,10 @@ CHECKS: Parts = {
     "released": released.check,
     "greenhouse": greenhouse.check,
     "tutorial": tutorial.check,
+    "usb": usb.check,
+    "boards": usb.others,
 }
-ON_REQUEST: Parts = {"http": http.check, "lint": build.lint, "relock": build.relock} | {
+ON_REQUEST: Parts = {"http": http.check, "template": template.check, "lint": build.lint, "relock": build.relock} | {
     name: partial(budget.check, rows) for name, rows in budget.GROUPS.items()
 }
 PARTS = CHECKS | ON_REQUEST

@@ -19,6 +19,7 @@ ROOT = Path(__file__).resolve().parents[3]
 MICROBIT = ROOT / "core/examples/firmware/microbit"
 EMBASSY = ROOT / "core/examples/firmware/embassy"
 RISCV = ROOT / "core/examples/firmware/riscv"
+USB = ROOT / "core/examples/firmware/usb"
 TEST_IMAGES = ROOT / "tests/firmware/images"
 DECODER = ROOT / "tests/firmware/defmt-decode"
 PACKAGES = [MICROBIT, EMBASSY, RISCV, TEST_IMAGES, DECODER]
@@ -65,7 +66,7 @@ def environment(target: Path) -> dict[str, str]:
     return os.environ | own | {"CARGO_TARGET_DIR": str(target)}
 
 
-def cargo(package: Path, *arguments: str, linted: bool = False, target: Path = TARGET) -> None:
+def cargo(package: Path, *arguments: str, linted: bool = False, target: Path = TARGET) -> str:
     # Flags from the environment would replace the package's own, and change the figures.
     overrides = (
         "RUSTFLAGS",
@@ -79,6 +80,7 @@ def cargo(package: Path, *arguments: str, linted: bool = False, target: Path = T
     command = [*([str(ROOT / "tests/with-clippy")] if linted else []), "cargo", *arguments]
     done = subprocess.run(command, cwd=package, env=env, capture_output=True, text=True, check=False)
     require(done.returncode == 0, f"cargo {shlex.join(arguments)} in {package}:\n{done.stdout}{done.stderr}")
+    return done.stdout
 
 
 @functools.cache
@@ -137,7 +139,7 @@ def extended_minimal(name: str, items: str, variants: str, arms: str, *flags: st
 
 
 def lint() -> None:
-    for package in PACKAGES:
+    for package in [*PACKAGES, USB]:
         cargo(package, "fmt", "--check")
     # With all its features it cannot be linked.
     cargo(MICROBIT, "clippy", "--quiet", "--locked", "--release", "--all-features", "--", "-D", "warnings")
@@ -148,5 +150,5 @@ def lint() -> None:
 
 
 def relock() -> None:
-    for package in PACKAGES:
+    for package in [*PACKAGES, USB]:
         cargo(package, "update", "--quiet", "--workspace")
