@@ -21,6 +21,9 @@ mod manual {
     #[doc = include_str!("../../docs/http.md")]
     mod http {}
 
+    #[doc = include_str!("../../docs/large-requests.md")]
+    mod large_requests {}
+
     #[doc = include_str!("../../docs/protocol.md")]
     mod protocol {}
 
