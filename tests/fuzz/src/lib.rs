@@ -1,6 +1,7 @@
 //! What the fuzz targets check. Each module has a `check` that panics on a fault, and `seeds`.
 
 pub mod arguments;
+pub mod large;
 pub mod scanner;
 pub mod server;
 
