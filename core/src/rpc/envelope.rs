@@ -2,7 +2,7 @@
 
 use super::is_id;
 use super::refusal::{ErrorTemplate, Refusal, WRONG_TYPE};
-use crate::json::{self, ErrorKind, Value};
+use crate::json::{self, ErrorKind};
 use crate::tuning;
 use crate::wire::ErrorCode;
 use crate::wire::envelope::{Envelope, Member};
@@ -52,10 +52,10 @@ pub(crate) fn text(
     json::search::text(frame).ok_or(syntax_error(ErrorKind::InvalidUtf8).plain())
 }
 
-/// The one value that `bytes` hold. This shares the envelope's copy of the scanner.
-pub(crate) fn scan_alone(bytes: &mut [u8]) -> Option<Value<'_>> {
+/// The scanned text of `bytes`, if they hold one value. This shares the envelope's copy of the scanner.
+pub(crate) fn scan_alone(bytes: &mut [u8]) -> Option<&str> {
     Envelope::default().scan(bytes).ok()?;
-    Some(Value::scanned(json::search::text(bytes)?.trim_ascii_end()))
+    json::search::text(bytes)
 }
 
 /// Makes an id that cannot be sent back read as `null`, and says whether a valid one remains.

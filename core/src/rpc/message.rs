@@ -107,7 +107,7 @@ impl<B: AsMut<[u8]>> IdFinder<B> {
     /// A finder for ids that are somewhat under half as long as `buffer`.
     pub fn new(buffer: B) -> Self {
         let mut pruner = Pruner::default();
-        pruner.keep_only_id(&mut []);
+        pruner.restart(true);
         Self { buffer, pruner }
     }
 
@@ -121,8 +121,7 @@ impl<B: AsMut<[u8]>> IdFinder<B> {
     /// The id, if a valid one has passed. The finder then starts over, for another frame.
     pub fn finish(&mut self) -> Option<Value<'_>> {
         let length = self.pruner.length();
-        self.pruner.restart();
-        self.pruner.keep_only_id(&mut []);
+        self.pruner.restart(true);
         let kept = self.buffer.as_mut().get_mut(..length)?;
         let mut members = Envelope::default();
         _ = members.scan(kept);

@@ -115,8 +115,8 @@ impl Rule {
         }
     }
 
-    /// The rule for the elements of an array that stands where this object was expected.
-    pub(super) fn for_elements(self) -> Self {
+    /// The rule for all that is in a container whose members are not told apart.
+    pub(super) fn for_all(self) -> Self {
         if self <= Self::OnlyId {
             Self::Drop
         } else {

@@ -14,81 +14,90 @@ pub(crate) static TOO_LONG: ErrorTemplate =
 
 /// A dropped string is checked once this much of it is in hand. It needs 13 bytes more at most.
 const PIECE: usize = 16;
+/// From this depth on, all that nests in a value is kept or dropped with it.
+const DEEPEST_RULE: usize = 6;
 
+// What the grammar expects next. None of them is set at the start, which the scanner will judge.
+const ELEMENT_OR_END: u8 = 1;
+const ELEMENT: u8 = 2;
+const NAME_OR_END: u8 = 4;
+const NAME: u8 = 8;
+const COLON: u8 = 16;
+const MEMBER_VALUE: u8 = 32;
+const COMMA_OR_END: u8 = 64;
+const ANY_VALUE: u8 = ELEMENT_OR_END | ELEMENT | MEMBER_VALUE;
+const ANY_END: u8 = ELEMENT_OR_END | NAME_OR_END | COMMA_OR_END;
+
+/// The bytes that are no part of a number or a word: white space, and then punctuation.
+const DELIMITERS: &[u8] = b" \t\r\n{[}],:\"";
+const SPACES: usize = 4;
+/// Where each byte of that punctuation may stand, and then where a number or a word may.
+const ALLOWED: [u8; 8] = [
+    ANY_VALUE,
+    ANY_VALUE,
+    ANY_END,
+    ANY_END,
+    COMMA_OR_END,
+    COLON,
+    ANY_VALUE | NAME_OR_END | NAME,
+    ANY_VALUE,
+];
+
+#[derive(Default)]
 #[repr(C)] // Small offsets make short instructions.
 pub(crate) struct Pruner {
-    state: State,
-    /// For each open container, the rule for it and whether it is an array.
-    containers: [(Rule, bool); MAX_DEPTH],
-}
-
-#[derive(Clone, Copy, Default)]
-#[repr(C)]
-struct State {
-    only_id: bool,
-    previous: Token,
+    /// The rule for the container at each depth. At 0, that is the rule for the frame.
+    rules: [Rule; DEEPEST_RULE + 1],
     /// The rule for the member or the element that is passing.
     rule: Rule,
+    only_id: bool,
+    expected: u8,
     in_string: bool,
     in_scalar: bool,
-    /// How many bytes of an escape may still follow, and whether this string has had any.
+    /// How many bytes of an escape may still follow, and whether this string has had a `\u`.
     escape: u8,
     has_escape: bool,
     has_dropped: bool,
-    fault: Option<ErrorKind>,
-    /// How many bytes came before the fault.
-    offset: usize,
     depth: usize,
     /// Where the kept text ends, and where in it the last token and top-level member begin.
     length: usize,
     token: usize,
     member: usize,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-enum Token {
-    /// An opening bracket, or the start of the frame.
-    #[default]
-    Open,
-    Comma,
-    Colon,
-    Name,
-    Value,
-}
-
-impl Default for Pruner {
-    fn default() -> Self {
-        Self {
-            state: State::default(),
-            containers: [(Rule::Drop, false); MAX_DEPTH],
-        }
-    }
+    fault: Option<&'static ErrorTemplate>,
+    /// How many bytes came before the fault.
+    offset: usize,
+    /// A bit for each open container that is an object, the innermost lowest. As a `u64` it would
+    /// raise the alignment, and link a second routine to clear memory.
+    objects: [u32; 2],
 }
 
 impl Pruner {
-    /// Prepares for another frame.
-    pub(crate) fn restart(&mut self) {
-        self.state = State::default();
+    /// Prepares for a frame.
+    #[inline(never)]
+    pub(crate) fn restart(&mut self, only_id: bool) {
+        *self = Self::default();
+        self.only_id = only_id;
+        self.rules[0] = if only_id { Rule::OnlyId } else { Rule::Frame };
     }
 
     /// How many bytes at the front of the buffer hold what is kept.
     pub(crate) fn length(&self) -> usize {
-        self.state.length
+        self.length
     }
 
     pub(crate) fn has_dropped(&self) -> bool {
-        self.state.has_dropped
+        self.has_dropped
     }
 
     pub(crate) fn keeps_only_id(&self) -> bool {
-        self.state.only_id
+        self.only_id
     }
 
     /// Why the frame that has passed cannot be served from a buffer of `limit` bytes, if it cannot.
     pub(crate) fn refusal(&self, limit: usize) -> Option<Refusal<'static>> {
-        match self.state.only_id {
+        match self.only_id {
             true => Some(TOO_LONG.at(limit)),
-            false => Some(syntax_error(self.state.fault?).at(self.state.offset)),
+            false => Some(self.fault?.at(self.offset)),
         }
     }
 
@@ -97,9 +106,9 @@ impl Pruner {
     #[inline(never)]
     pub(crate) fn push(&mut self, buffer: &mut [u8], byte: u8) {
         // An id leaves half of the buffer for reading the rest.
-        let limit = buffer.len() >> u8::from(self.state.only_id);
-        if self.state.length >= limit && (self.state.in_string || byte > b' ') {
-            if self.state.only_id {
+        let limit = buffer.len() >> u8::from(self.only_id);
+        if self.length >= limit && (self.in_string || byte > b' ') {
+            if self.only_id {
                 self.drop_member();
             } else {
                 self.keep_only_id(buffer);
@@ -110,22 +119,20 @@ impl Pruner {
 
     /// Gives up on all of the frame but its id, which may have passed or be still to come.
     pub(crate) fn keep_only_id(&mut self, buffer: &mut [u8]) {
-        let State { length, depth, .. } = self.state;
-        self.restart();
-        self.state.only_id = true;
+        let (length, depth) = (self.length, self.depth);
+        self.restart(true);
         for at in 0..length {
             self.step(buffer, search::byte_at(buffer, at));
         }
-        // The brackets of a dropped member were not kept.
-        self.state.depth = depth;
+        // The brackets of a dropped member were not kept. Those that follow are only counted.
+        self.depth = depth;
     }
 
     /// Cuts `span` out of a string that was kept, or is being kept.
     pub(crate) fn remove(&mut self, buffer: &mut [u8], span: core::ops::Range<usize>) {
-        let state = &mut self.state;
-        let tail = buffer.get_mut(span.start..state.length).unwrap_or_default();
+        let tail = buffer.get_mut(span.start..self.length).unwrap_or_default();
         search::move_down(tail, span.len()..tail.len());
-        for place in [&mut state.length, &mut state.token, &mut state.member] {
+        for place in [&mut self.length, &mut self.token, &mut self.member] {
             if *place >= span.end {
                 *place -= span.len();
             }
@@ -133,191 +140,179 @@ impl Pruner {
     }
 
     fn drop_member(&mut self) {
-        let state = &mut self.state;
-        (state.length, state.token, state.rule) = (state.member, state.member, Rule::Drop);
+        (self.length, self.token, self.rule) = (self.member, self.member, Rule::Drop);
     }
 
     #[inline(never)]
     fn step(&mut self, buffer: &mut [u8], byte: u8) {
-        self.state.offset += usize::from(self.state.fault.is_none());
-        if self.state.in_string {
-            return self.string_byte(buffer, byte);
+        if self.in_string {
+            self.string_byte(buffer, byte);
+        } else {
+            self.other_byte(buffer, byte);
         }
-        let is_space = matches!(byte, b' ' | b'\t' | b'\r' | b'\n');
-        let (is_opener, is_closer) = (byte | 0x20 == b'{', byte | 0x20 == b'}');
-        let is_scalar = !(is_space || is_opener || is_closer || matches!(byte, b'"' | b',' | b':'));
-        if core::mem::replace(&mut self.state.in_scalar, is_scalar) {
+        self.offset = self.offset.wrapping_add(self.fault.is_none().into());
+    }
+
+    fn other_byte(&mut self, buffer: &mut [u8], byte: u8) {
+        let class = search::byte(DELIMITERS, 0, byte);
+        let is_scalar = class == DELIMITERS.len();
+        if core::mem::replace(&mut self.in_scalar, is_scalar) {
             if is_scalar {
-                return self.put_token_byte(buffer, byte);
+                return self.put(buffer, byte);
             }
             self.end_token(buffer);
         }
-        if is_space {
+        let Some(allowed) = ALLOWED.get(class.wrapping_sub(SPACES)) else {
             return;
-        }
-        let (container, is_array) = self.container();
-        let state = &mut self.state;
-        let previous = core::mem::replace(&mut state.previous, Token::Value);
-        let is_valid;
-        if is_closer {
-            is_valid = state.depth != 0
-                && is_array == (byte == b']')
-                && matches!(previous, Token::Open | Token::Value);
-            (state.depth, state.rule) = (state.depth.saturating_sub(1), container);
+        };
+        let expected = core::mem::replace(&mut self.expected, COMMA_OR_END);
+        let mut is_valid = expected & !allowed == 0;
+        let (container, in_object) = (*self.container(), self.objects() & 1 != 0);
+        if byte == b',' {
+            self.expected = if in_object { NAME } else { ELEMENT };
+        } else if byte == b':' {
+            self.expected = MEMBER_VALUE;
+        } else if byte | 0x20 == b'}' {
+            is_valid &= in_object == (byte == b'}');
+            (self.depth, self.rule) = (self.depth.wrapping_sub(1), container);
+            self.set_objects(self.objects() >> 1);
             // The last member may have been dropped.
             if container != Rule::Drop && self.last(buffer, 1) == b',' {
-                self.state.length -= 1;
+                self.length -= 1;
             }
-        } else if byte == b',' {
-            is_valid = state.depth != 0 && previous == Token::Value;
-            state.previous = Token::Comma;
-        } else if byte == b':' {
-            is_valid = previous == Token::Name;
-            state.previous = Token::Colon;
         } else {
-            (state.token, state.in_string, state.has_escape) = (state.length, byte == b'"', false);
-            let is_name = !is_array && previous != Token::Colon;
-            is_valid = previous <= Token::Colon && (state.in_string || !is_name);
-            if previous != Token::Colon {
-                state.rule = container;
+            (self.token, self.in_string, self.has_escape) = (self.length, byte == b'"', false);
+            if expected != MEMBER_VALUE {
+                self.rule = container;
             }
-            if is_name {
-                state.previous = Token::Name;
-                if state.depth == 1 {
-                    state.member = state.length;
+            if expected & (NAME_OR_END | NAME) != 0 {
+                self.expected = COLON;
+                if self.depth == 1 {
+                    self.member = self.length;
                 }
             }
-            if !is_opener {
-                self.check(is_valid, ErrorKind::UnexpectedByte);
-                return self.put_token_byte(buffer, byte);
+            if byte | 0x20 == b'{' {
+                self.open(byte == b'{');
             }
-            self.open(byte == b'[');
         }
-        self.check(is_valid, ErrorKind::UnexpectedByte);
-        if self.state.rule != Rule::Drop {
+        if !is_valid {
+            self.fail(ErrorKind::UnexpectedByte);
+        }
+        // Punctuation has now been checked. A string or a scalar stays until it has been too.
+        if self.rule != Rule::Drop || self.in_string || is_scalar {
             self.put(buffer, byte);
         }
     }
 
-    /// The innermost open container. The frame itself counts as an array of one value.
-    fn container(&self) -> (Rule, bool) {
-        match self.state.depth.checked_sub(1) {
-            Some(place) => self
-                .containers
-                .get(place)
-                .copied()
-                .unwrap_or((Rule::Drop, true)),
-            None if self.state.only_id => (Rule::OnlyId, true),
-            None => (Rule::Frame, true),
-        }
+    #[expect(
+        clippy::indexing_slicing,
+        reason = "the index is limited to the last place"
+    )]
+    fn container(&mut self) -> &mut Rule {
+        &mut self.rules[self.depth.min(DEEPEST_RULE)]
     }
 
-    fn open(&mut self, is_array: bool) {
-        if self.state.only_id && self.state.depth != 0 {
+    fn objects(&self) -> u64 {
+        u64::from(self.objects[1]) << 32 | u64::from(self.objects[0])
+    }
+
+    fn set_objects(&mut self, bits: u64) {
+        self.objects = [bits as u32, (bits >> 32) as u32];
+    }
+
+    fn open(&mut self, is_object: bool) {
+        if self.only_id && self.depth != 0 {
             self.drop_member();
         }
-        let state = &mut self.state;
-        let rule = if is_array {
-            state.rule.for_elements()
+        self.depth = self.depth.wrapping_add(1);
+        self.set_objects(self.objects() << 1 | u64::from(is_object));
+        self.expected = if is_object {
+            NAME_OR_END
         } else {
-            state.rule
+            ELEMENT_OR_END
         };
-        let slot = self.containers.get_mut(state.depth);
-        (state.depth, state.previous) = (state.depth.wrapping_add(1), Token::Open);
-        match slot {
-            Some(slot) => *slot = (rule, is_array),
-            None => self.check(false, ErrorKind::TooDeep),
+        let has_rules = is_object && self.depth < DEEPEST_RULE;
+        *self.container() = if has_rules {
+            self.rule
+        } else {
+            self.rule.for_all()
+        };
+        if self.depth > MAX_DEPTH {
+            self.fail(ErrorKind::TooDeep);
         }
     }
 
     fn string_byte(&mut self, buffer: &mut [u8], byte: u8) {
-        let state = &mut self.state;
-        match (state.escape, byte) {
-            (5, b'u') => (state.escape, state.has_escape) = (4, true),
-            (5, _) => {
-                state.escape = 0;
+        let escape = self.escape;
+        self.escape = escape.saturating_sub(1);
+        if escape == 5 {
+            if byte == b'u' {
+                self.has_escape = true;
+            } else {
+                self.escape = 0;
                 // PHP writes `\/`, in names too.
-                if byte == b'/' && state.length > state.token {
-                    state.length -= 1;
+                if byte == b'/' && self.length > self.token {
+                    self.length -= 1;
                 }
             }
-            (_, b'"') => {
-                (state.in_string, state.escape) = (false, 0);
-                self.put_token_byte(buffer, byte);
-                return self.end_token(buffer);
+        } else if byte == b'"' {
+            (self.in_string, self.escape) = (false, 0);
+            self.put(buffer, byte);
+            return self.end_token(buffer);
+        } else if escape == 0 {
+            let mut is_boundary = byte & 0xc0 != 0x80;
+            if byte == b'\\' {
+                self.escape = 5;
+                // The first half of a surrogate pair is from `d800` to `dbff`.
+                is_boundary = self.last(buffer, 4) | 0x20 != b'd'
+                    || !(b'8'..b'c').contains(&(self.last(buffer, 3) | 0x20));
             }
-            (0, _) => {
-                if byte == b'\\' {
-                    state.escape = 5;
-                }
-                let is_long = state.rule == Rule::Drop && state.length - state.token >= PIECE;
-                if is_long && self.is_boundary(buffer, byte) {
-                    self.put(buffer, b'"');
-                    self.end_token(buffer);
-                    self.put(buffer, b'"');
-                }
+            if is_boundary && self.rule == Rule::Drop && self.length - self.token >= PIECE {
+                self.put(buffer, b'"');
+                self.end_token(buffer);
+                self.put(buffer, b'"');
             }
-            _ => state.escape -= 1,
         }
-        self.put_token_byte(buffer, byte);
-    }
-
-    /// Whether a string can be divided before `next`: not inside a character or a surrogate pair.
-    /// Valid text has a boundary at least every twelve bytes.
-    fn is_boundary(&self, buffer: &[u8], next: u8) -> bool {
-        let is_high_half = self.last(buffer, 5) == b'u'
-            && self.last(buffer, 4) | 0x20 == b'd'
-            && self.last(buffer, 3) | 0x20 < b'c';
-        self.state.length - self.state.token >= PIECE + 12
-            || next & 0xc0 != 0x80 && !(next == b'\\' && is_high_half)
+        self.put(buffer, byte);
     }
 
     /// Ends a string, a number or a word: finds the rule for a name, and checks what is dropped.
     #[inline(never)]
     fn end_token(&mut self, buffer: &mut [u8]) {
-        let state = &mut self.state;
-        let token = buffer
-            .get_mut(state.token..state.length)
-            .unwrap_or_default();
-        if state.previous == Token::Name && state.rule != Rule::Drop {
+        let token = buffer.get_mut(self.token..self.length).unwrap_or_default();
+        if self.expected == COLON && self.rule != Rule::Drop {
             // A name with an escape is left for the scanner to read.
-            state.rule = if state.has_escape {
+            self.rule = if self.has_escape {
                 Rule::Keep
             } else {
-                state.rule.for_member(token)
+                self.rule.for_member(token)
             };
         }
-        if state.rule == Rule::Drop {
-            (state.length, state.has_dropped) = (state.token, true);
-            if !state.only_id {
-                self.check(scan_alone(token).is_some(), ErrorKind::UnexpectedByte);
+        if self.rule == Rule::Drop {
+            (self.length, self.has_dropped) = (self.token, true);
+            if !self.only_id && scan_alone(token).is_none() {
+                self.fail(ErrorKind::UnexpectedByte);
             }
         }
     }
 
-    fn check(&mut self, holds: bool, fault: ErrorKind) {
-        if !holds && self.state.fault.is_none() {
-            (self.state.fault, self.state.offset) = (Some(fault), self.state.offset - 1);
-        }
+    fn fail(&mut self, fault: ErrorKind) {
+        self.fault.get_or_insert(syntax_error(fault));
     }
 
     /// The kept byte that is `distance` before the end.
     fn last(&self, buffer: &[u8], distance: usize) -> u8 {
-        search::byte_at(buffer, self.state.length.wrapping_sub(distance))
-    }
-
-    /// Keeps a byte of a token. That of a dropped one stays only until it is checked.
-    fn put_token_byte(&mut self, buffer: &mut [u8], byte: u8) {
-        if !self.state.only_id || self.state.rule != Rule::Drop {
-            self.put(buffer, byte);
-        }
+        search::byte_at(buffer, self.length.wrapping_sub(distance))
     }
 
     #[inline(never)]
     fn put(&mut self, buffer: &mut [u8], byte: u8) {
-        if let Some(slot) = buffer.get_mut(self.state.length) {
+        // A frame that is refused anyway needs no checking.
+        if (self.rule != Rule::Drop || !self.only_id)
+            && let Some(slot) = buffer.get_mut(self.length)
+        {
             *slot = byte;
-            self.state.length += 1;
+            self.length += 1;
         }
     }
 }

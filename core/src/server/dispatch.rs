@@ -8,17 +8,10 @@ use super::router;
 use super::tables::Tables;
 use crate::catalog::Catalog;
 use crate::json::{self, Value};
-use crate::rpc::refusal::Refusal;
 use crate::rpc::{Kind, envelope};
-use crate::transport::{Incoming, IncomingKind};
+use crate::transport::{Incoming, IncomingKind, Receiver};
 use crate::tuning;
-use crate::wire::Revision;
 use crate::wire::envelope::Member;
-
-/// The check of a request's HTTP headers. It gives the revision of a legacy client.
-pub(super) struct HeaderHooks {
-    pub(super) check: for<'a> fn(&'a [u8], &Request<'a>) -> Result<Option<Revision>, Refusal<'a>>,
-}
 
 /// Scans `incoming` into `info`, and returns its text and whether that is JSON to be dispatched.
 /// If it is not, the text is only its id, and `outcome` is set.
@@ -57,22 +50,23 @@ pub(super) fn scan<'a>(
     (id, false)
 }
 
-/// Acts on a message that is JSON.
+/// Acts on a message that is JSON, and that came on the transport `T` with those `headers`, if any.
 #[tuning::for_speed(inline(always))]
 #[tuning::for_size(inline(never))]
-pub(super) fn dispatch<'a>(
+pub(super) fn dispatch<'a, 'b, T: Receiver<'b>>(
     request: &Request<'a>,
     has_valid_id: bool,
     server: &Server<'_>,
-    headers: Option<(&HeaderHooks, &'a [u8])>,
+    headers: Option<&'a [u8]>,
     tables: Option<&mut Tables<'_>>,
 ) -> Served<'a> {
     let members = &request.info.envelope;
     match envelope::classify(request.text, members, has_valid_id)? {
         (Kind::Request, method) => {
-            let stateless = match headers {
-                Some((hooks, lines)) => (hooks.check)(lines, request)?,
-                None => None,
+            let stateless = match headers.filter(|_| T::HAS_HEADERS) {
+                #[cfg(feature = "http")]
+                Some(lines) => super::mcp_headers::check_lines(lines, request)?,
+                _ => None,
             };
             return router::route(request, method, server, stateless, tables);
         }

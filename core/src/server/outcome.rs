@@ -9,6 +9,7 @@ use crate::rpc::frame::Purpose;
 use crate::rpc::refusal::Refusal;
 
 #[derive(Clone, Copy)]
+#[repr(usize)] // With a smaller tag, copies of it would link `memcpy`.
 pub(crate) enum Outcome<'a> {
     // The application has something to do. See `Event`.
     Call,

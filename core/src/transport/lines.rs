@@ -88,7 +88,7 @@ impl<'b> Lines<'b> {
     fn begin_pruning(&mut self) {
         if self.mode == Mode::Collecting {
             self.mode = Mode::Pruning;
-            self.pruner.restart();
+            self.pruner.restart(false);
             self.search(0);
         }
     }

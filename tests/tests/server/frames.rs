@@ -136,7 +136,11 @@ fn a_line_past_a_limit_is_refused_with_its_id_wherever_that_stands() {
     let long = r#"\",\"id\":5,"#.repeat(300);
     let deep = format!("{}1{}", r#"{"id":["#.repeat(40), "]}".repeat(40));
     let both = format!("{}{}", "[".repeat(3000), "]".repeat(3000));
-    for (bulk, limit) in [(format!("\"{long}\""), "1024"), (deep, "64"), (both, "64")] {
+    for (bulk, limit) in [
+        (format!("\"{long}\""), "1024"),
+        (deep, "64"),
+        (both, "1024"),
+    ] {
         for (short, id) in [
             (r#"{"id":7,$V,$CALL,"x":BULK}"#, json!(7)),
             (r#"{$V,"x":BULK,"id":7,$CALL}"#, json!(7)),

@@ -51,7 +51,7 @@ fn seen(line: &str, random: &mut Rng) -> Value {
 
 /// Any JSON value, spelt in any way.
 fn noise(random: &mut Rng, depth: u32) -> String {
-    const PARTS: [&str; 12] = [
+    const PARTS: [&str; 13] = [
         "a",
         " ",
         "é",
@@ -63,6 +63,7 @@ fn noise(random: &mut Rng, depth: u32) -> String {
         "\\u00e9",
         "\\ud83d\\uDE00",
         "ud83d",
+        "\\uD7FF\\ud7ff",
         "},\\\"id\\\":[",
     ];
     let string = |random: &mut Rng| {

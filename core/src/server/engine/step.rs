@@ -7,7 +7,7 @@ use crate::lifecycle::{COMPILED_IN, Deprecation};
 use crate::rpc::envelope::validate_id;
 use crate::server::context::{ReplyContext, Scratch};
 use crate::server::definition::Server;
-use crate::server::dispatch::{self, HeaderHooks};
+use crate::server::dispatch;
 use crate::server::outcome::Outcome;
 use crate::server::pending::{PendingReply, Ticket, UNFINISHED};
 use crate::server::request::{Request, RequestInfo};
@@ -161,9 +161,8 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
         let has_id = validate_id(text, &mut self.info.envelope);
         let request = self.info.request(text, &server.catalog);
         if is_json {
-            let headers = Self::HEADERS.get().zip(headers);
             let served =
-                dispatch::dispatch(&request, has_id, server, headers, tables.as_deref_mut());
+                dispatch::dispatch::<T>(&request, has_id, server, headers, tables.as_deref_mut());
             *outcome = served.unwrap_or_else(Outcome::Refuse);
         }
         if HAS_UPLOADS && let Some(uploads) = &mut self.uploads {
@@ -191,14 +190,6 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
             calls,
         }
     }
-
-    const HEADERS: Hook<HeaderHooks> = match T::HAS_HEADERS {
-        #[cfg(feature = "http")]
-        true => Hook::to(&HeaderHooks {
-            check: crate::server::mcp_headers::check_lines,
-        }),
-        _ => Hook::NONE,
-    };
 
     pub(crate) fn resume<'a>(
         &'a mut self,
@@ -236,7 +227,7 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
         );
         let has_id = validate_id(text, &mut self.info.envelope);
         let request = self.info.request(text, &server.catalog);
-        let dispatch = || dispatch::dispatch(&request, has_id, server, None, None);
+        let dispatch = || dispatch::dispatch::<T>(&request, has_id, server, None, None);
         (request, is_json && matches!(dispatch(), Ok(Outcome::Call)))
     }
 }

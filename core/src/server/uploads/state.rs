@@ -6,7 +6,7 @@
 
 use super::partial;
 use crate::catalog::Catalog;
-use crate::json::search;
+use crate::json::{Value, search};
 use crate::rpc::envelope::scan_alone;
 use crate::rpc::frame::Purpose;
 use crate::rpc::refusal::{ErrorTemplate, Refusal};
@@ -305,7 +305,8 @@ impl Uploads {
         let string = buffer.get_mut(start..=end).unwrap_or_default();
         let after = string.last_mut().map(|last| core::mem::replace(last, b'"'));
         let base = string.as_ptr().addr();
-        let content = scan_alone(string).and_then(|value| value.as_str());
+        let content =
+            scan_alone(string).and_then(|text| Value::scanned(text.trim_ascii_end()).as_str());
         let content = content.map(|text| (start + text.as_ptr().addr() - base, text.len()));
         let piece = content
             .ok_or(NOT_JSON.plain())

@@ -261,7 +261,7 @@ impl<'b> Http<'b> {
 
     fn begin_pruning(&mut self) {
         self.request.is_pruned = true;
-        self.pruner.restart();
+        self.pruner.restart(false);
         let body = self.request.body.clone();
         self.request.body.end = body.start;
         for at in body {
