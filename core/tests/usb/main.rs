@@ -177,20 +177,22 @@ on_both_stacks!(
 
 #[test]
 fn a_client_that_came_during_a_handler_gets_no_old_reply() {
-    let host = opened(embassy::device);
-    host.send(&call("block", ""));
-    drop(host.bus.until(|wires| wires.busy));
-    reopen(&host);
-    let request = call("echo", "new");
-    let (first, rest) = request.split_at(10);
-    host.send_packet(first.as_bytes());
-    host.bus.with(|wires| {
-        wires.busy = false;
-        host::wake(&mut wires.endpoint_waker);
-    });
-    let reply = host.ask(rest);
-    assert!(
-        reply.contains(r#""text":"new""#) && !reply.contains("unblocked"),
-        "{reply}"
-    );
+    for leave in [reopen, Host::replug] {
+        let host = opened(embassy::device);
+        host.send(&call("block", ""));
+        drop(host.bus.until(|wires| wires.busy));
+        leave(&host);
+        let request = call("echo", "new");
+        let (first, rest) = request.split_at(10);
+        host.send_packet(first.as_bytes());
+        host.bus.with(|wires| {
+            wires.busy = false;
+            host::wake(&mut wires.endpoint_waker);
+        });
+        let reply = host.ask(rest);
+        assert!(
+            reply.contains(r#""text":"new""#) && !reply.contains("unblocked"),
+            "{reply}"
+        );
+    }
 }

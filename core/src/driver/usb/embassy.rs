@@ -1,7 +1,7 @@
 //! The adapter for embassy-usb.
 
 use super::hangup::Hangup;
-use core::cell::OnceCell;
+use core::cell::{Cell, OnceCell};
 use core::future::poll_fn;
 use core::ops::Range;
 use core::pin::pin;
@@ -27,6 +27,8 @@ pub struct State<'d> {
 struct Line<'d> {
     control: OnceCell<ControlChanged<'d>>,
     hangup: Hangup,
+    /// DTR fell, and no bus reset has emptied the endpoints since.
+    may_hold_old_input: Cell<bool>,
 }
 
 impl Line<'_> {
@@ -34,8 +36,14 @@ impl Line<'_> {
         self.control.get().is_some_and(ControlChanged::dtr)
     }
 
+    fn sample_dtr(&self) {
+        if self.hangup.sample_dtr(self.dtr()) {
+            self.may_hold_old_input.set(true);
+        }
+    }
+
     fn has_hung_up(&self) -> bool {
-        self.hangup.sample_dtr(self.dtr());
+        self.sample_dtr();
         self.hangup.is_pending()
     }
 
@@ -68,6 +76,9 @@ struct Observer<'d>(&'d Line<'d>);
 
 impl Handler for Observer<'_> {
     fn reset(&mut self) {
+        // The class is about to lower DTR, which must not pass for the port being closed.
+        self.0.hangup.sample_dtr(false);
+        self.0.may_hold_old_input.set(false);
         self.0.hangup.set();
     }
 
@@ -83,7 +94,7 @@ impl Handler for Observer<'_> {
 
     /// This comes before the class applies the request, so no level of DTR goes unsampled.
     fn control_out(&mut self, _: Request, _: &[u8]) -> Option<OutResponse> {
-        self.0.hangup.sample_dtr(self.0.dtr());
+        self.0.sample_dtr();
         None
     }
 }
@@ -146,7 +157,7 @@ impl<'d, D: Driver<'d>> CdcAcm<'d, D> {
     /// the new client's, and is kept.
     async fn discard_input(&mut self) {
         self.unread = 0..0;
-        if !self.line.dtr() {
+        if self.line.may_hold_old_input.take() && !self.line.dtr() {
             let mut read = pin!(receive(&mut self.receiver, &mut self.packet));
             _ = poll_fn(|context| Poll::Ready(read.as_mut().poll(context))).await;
         }
