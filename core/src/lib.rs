@@ -11,6 +11,7 @@
 //! | Events from the device | [`Subscriptions`], [`Hub`] |
 //! | Arguments larger than RAM | [`Uploads`] |
 //! | Asking the user | [`Request::confirm`], [`Question`] |
+//! | WebSocket, MQTT, BLE | [`Messages`], [`Server::page_bytes`] |
 //! | Schemas built at run time | [`schema`], [`Tool`] |
 //! | Clients and proxies | [`wire`], [`rpc`], [`json`] |
 //! | What is deprecated | [`lifecycle`], [`forbid_deprecated`] |
@@ -87,7 +88,7 @@ pub mod http;
 mod driver;
 #[cfg(any(feature = "embassy-usb", feature = "usbd-serial"))]
 pub use driver::usb;
-pub use driver::{Duplex, EarlyErrors, Tables, asynch, blocking};
+pub use driver::{Duplex, EarlyErrors, Messages, Part, Tables, asynch, blocking};
 
 mod hook;
 #[cfg(all(test, feature = "legacy"))]

@@ -3,6 +3,7 @@
 #![cfg_attr(feature = "deprecated-logging", allow(deprecated))]
 
 use super::label::Label;
+use super::paging::PagingHooks;
 use super::{Cache, Prompt, RawObject, Resource, Template, Tool};
 use crate::hook::Hook;
 use crate::json::Writer;
@@ -49,16 +50,10 @@ pub(crate) struct Catalog<'a> {
     pub(crate) lists_resources_on_request: bool,
     pub(crate) paging: Hook<PagingHooks>,
     pub(crate) page_size: usize,
+    /// The most bytes in a page's frame, or 0 for any number. 16 bits fit in padding.
+    pub(crate) page_bytes: u16,
     #[cfg(feature = "deprecated-logging")]
     pub(crate) log_level: crate::wire::LoggingLevel,
-}
-
-/// The code for cursors.
-pub(crate) struct PagingHooks {
-    /// The place of the first entry that a cursor stands for.
-    pub(crate) parse_cursor: fn(&str) -> Option<usize>,
-    /// Writes the `nextCursor` that stands for a place.
-    pub(crate) write_cursor: fn(usize, &mut Writer<'_>),
 }
 
 /// The code that a server with nothing but a name and tools does without.
@@ -103,6 +98,7 @@ impl<'a> Catalog<'a> {
             lists_resources_on_request: false,
             paging: Hook::NONE,
             page_size: usize::MAX,
+            page_bytes: 0,
             #[cfg(feature = "deprecated-logging")]
             log_level: crate::wire::LoggingLevel::Info,
         }
@@ -118,7 +114,7 @@ impl<'a> Catalog<'a> {
         self.link_optional_members();
     }
 
-    pub(crate) fn offers(&self, feature: Feature) -> bool {
+    pub(crate) const fn offers(&self, feature: Feature) -> bool {
         self.features & 1 << feature as u8 != 0
     }
 

@@ -4,6 +4,7 @@ mod cache;
 mod icon;
 pub(crate) mod label;
 mod listing;
+pub(crate) mod paging;
 mod prompt;
 mod raw_object;
 mod resource;
@@ -12,7 +13,7 @@ pub(crate) mod uri_template;
 
 pub use cache::Cache;
 pub use icon::Icon;
-pub(crate) use listing::{Catalog, Feature, PagingHooks};
+pub(crate) use listing::{Catalog, Feature};
 pub use prompt::{Argument, Prompt};
 pub use raw_object::RawObject;
 pub use resource::{Resource, Template};

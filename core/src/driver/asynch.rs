@@ -32,6 +32,8 @@ use core::pin::pin;
 use core::task::Poll;
 use embedded_io_async::{Read, Write};
 
+pub use super::messages::asynch::MessageLink;
+
 connection!(async, AsyncFnMut, [may_drop_reads], .await);
 handler!({
     /// Waits until a deferred call has something to send. This future is dropped whenever a request

@@ -24,6 +24,8 @@ use super::prelude::*;
 use crate::tuning;
 use embedded_io::{Read, ReadReady, Write};
 
+pub use super::messages::blocking::MessageLink;
+
 connection!(, FnMut, [],);
 handler!({
     /// A deferred call that has something to send. Every [`run_once`](Connection::run_once) asks.

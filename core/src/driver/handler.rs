@@ -51,9 +51,8 @@ macro_rules! handler {
 
             /// Forgets the client if `error` says that it has gone.
             fn reset_after(&mut self, error: Error) {
-                use ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, NotConnected};
                 if let Error::Read(kind) | Error::Write(kind) = error
-                    && matches!(kind, NotConnected | ConnectionReset | ConnectionAborted | BrokenPipe)
+                    && crate::server::engine::is_hangup(kind)
                 {
                     self.engine().reset();
                 }

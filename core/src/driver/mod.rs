@@ -15,6 +15,7 @@ pub mod asynch;
 pub mod blocking;
 mod duplex;
 mod early_errors;
+mod messages;
 mod prelude;
 mod tables;
 #[cfg(any(feature = "embassy-usb", feature = "usbd-serial"))]
@@ -22,4 +23,5 @@ pub mod usb;
 
 pub use duplex::Duplex;
 pub use early_errors::EarlyErrors;
+pub use messages::{Messages, Part};
 pub use tables::Tables;

@@ -1,9 +1,10 @@
 //! A server: its catalogue, and the methods that serve it.
 
 use super::methods::{Method, MethodHooks, completion, prompts, resources, tools};
-use super::page;
 use crate::catalog::label::label_methods;
-use crate::catalog::{Cache, Catalog, Feature, Prompt, RawObject, Resource, Template, Tool};
+use crate::catalog::{
+    Cache, Catalog, Feature, Prompt, RawObject, Resource, Template, Tool, paging,
+};
 use crate::hook::Hook;
 
 /// Who the server is and what it offers. Most are a `static`, and so cost no RAM.
@@ -74,26 +75,26 @@ impl<'a> Server<'a> {
     /// Offers resources, each at one URI.
     pub const fn resources(mut self, resources: &'a [Resource<'a>]) -> Self {
         self.catalog.resources = resources;
-        self.offer(Feature::Resources, &resources::HOOKS)
+        self.offer(Feature::Resources, resources::choose_hooks(&self.catalog))
     }
 
     /// Offers families of resources. A URI goes to the first that matches, if no resource has it.
     pub const fn templates(mut self, templates: &'a [Template<'a>]) -> Self {
         self.catalog.templates = templates;
-        self.offer(Feature::Resources, &resources::HOOKS)
+        self.offer(Feature::Resources, resources::choose_hooks(&self.catalog))
     }
 
     /// Has the application answer `resources/list`, as an event, for resources that come and go.
     /// Each must match a template, or be among [`resources`](Self::resources), to be read.
     pub const fn list_resources_on_request(mut self) -> Self {
         self.catalog.lists_resources_on_request = true;
-        self.offer(Feature::Resources, &resources::HOOKS)
+        self.offer(Feature::Resources, resources::choose_hooks(&self.catalog))
     }
 
     /// Offers prompts.
     pub const fn prompts(mut self, prompts: &'a [Prompt<'a>]) -> Self {
         self.catalog.prompts = prompts;
-        self.offer(Feature::Prompts, &prompts::HOOKS)
+        self.offer(Feature::Prompts, prompts::choose_hooks(&self.catalog))
     }
 
     /// Offers to complete the arguments of prompts and the variables of templates.
@@ -109,9 +110,30 @@ impl<'a> Server<'a> {
 
     /// Sends lists in pages of `entries`, and at least one. Some hosts read only the first page.
     pub const fn page_size(mut self, entries: usize) -> Self {
-        self.catalog.paging = Hook::to(&page::HOOKS);
+        if self.catalog.page_bytes == 0 {
+            self.catalog.paging = Hook::to(&paging::BY_COUNT);
+        }
         self.catalog.page_size = if entries == 0 { 1 } else { entries };
+        self.link_paged_lists()
+    }
+
+    /// Sends lists in pages whose whole frame takes at most `bytes`, for links that cap a message.
+    /// An entry that is too large by itself gets a page of its own. [`page_size`](Self::page_size)
+    /// holds as well.
+    pub const fn page_bytes(mut self, bytes: u16) -> Self {
+        self.catalog.paging = Hook::to(&paging::BY_COUNT_AND_BYTES);
+        self.catalog.page_bytes = if bytes == 0 { 1 } else { bytes };
+        self.link_paged_lists()
+    }
+
+    const fn link_paged_lists(mut self) -> Self {
         self.list_tools = tools::choose_list(&self.catalog);
+        if self.catalog.offers(Feature::Prompts) {
+            self = self.offer(Feature::Prompts, prompts::choose_hooks(&self.catalog));
+        }
+        if self.catalog.offers(Feature::Resources) {
+            self = self.offer(Feature::Resources, resources::choose_hooks(&self.catalog));
+        }
         self
     }
 

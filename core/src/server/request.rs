@@ -28,6 +28,7 @@ pub(crate) struct RequestInfo<'b> {
     /// One bit for each of `lifecycle::COMPILED_IN` that has been used.
     pub(crate) deprecated_used: Cell<u8>,
     /// The place in the server's lists of the tool, resource or prompt that the request names.
+    /// For a list, the place at which its page ends.
     pub(crate) entry: Cell<Option<usize>>,
     /// Where the id lies in the last frame that came in.
     pub(crate) id: Range<usize>,

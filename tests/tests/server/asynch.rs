@@ -18,7 +18,7 @@ use std::{mem, thread};
 #[derive(Default)]
 struct Paced(Wire);
 
-async fn pause() {
+pub async fn pause() {
     let mut has_paused = false;
     poll_fn(|_| match mem::replace(&mut has_paused, true) {
         true => Poll::Ready(()),
@@ -56,7 +56,7 @@ impl embedded_io_async::Write for Paced {
 type Link = Connection<'static, Paced>;
 
 /// The outcome of `future`, unless the other branch of a `select` wins after so many polls.
-fn select<T>(polls: usize, future: impl Future<Output = T>) -> Option<T> {
+pub fn select<T>(polls: usize, future: impl Future<Output = T>) -> Option<T> {
     let mut future = pin!(future);
     (0..polls).find_map(|_| {
         match future

@@ -17,6 +17,15 @@ pub(crate) fn may_lose_bytes(kind: ErrorKind) -> bool {
     !matches!(kind, ErrorKind::Interrupted | ErrorKind::TimedOut)
 }
 
+/// Whether a read or a write that failed so says that the client has gone.
+pub(crate) fn is_hangup(kind: ErrorKind) -> bool {
+    use ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, NotConnected};
+    matches!(
+        kind,
+        NotConnected | ConnectionReset | ConnectionAborted | BrokenPipe
+    )
+}
+
 impl<'b, T: Transport<'b>> Engine<'b, T> {
     /// Takes input from a source other than the connection's stream, and says how much it took:
     /// nothing while the engine [is ready](Self::is_ready) with earlier input.

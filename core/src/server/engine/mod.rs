@@ -6,6 +6,6 @@ mod input;
 mod state;
 mod step;
 
-pub(crate) use input::may_lose_bytes;
+pub(crate) use input::{is_hangup, may_lose_bytes};
 pub use state::{Buffers, Engine};
 pub(crate) use step::Scope;

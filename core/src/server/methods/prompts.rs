@@ -1,7 +1,7 @@
 //! `prompts/list` and `prompts/get`.
 
-use super::{MethodHooks, Served};
-use crate::catalog::{Argument, Prompt};
+use super::{Method, MethodHooks, Served};
+use crate::catalog::{Argument, Catalog, Prompt};
 use crate::rpc::refusal::{ErrorTemplate, Refusal, WRONG_TYPE};
 use crate::server::outcome::Outcome;
 use crate::server::page;
@@ -12,13 +12,23 @@ static UNKNOWN: ErrorTemplate = ErrorTemplate::bad_params("unknown prompt: ");
 static NOT_TEXT: ErrorTemplate =
     ErrorTemplate::bad_params("the prompt needs a string for its argument: ");
 
-pub(crate) static HOOKS: MethodHooks = MethodHooks {
-    find: |method| match method {
+/// The family's code, with that for pages only if `catalog` has them.
+pub(crate) const fn choose_hooks(catalog: &Catalog<'_>) -> &'static MethodHooks {
+    match catalog.paging.get() {
+        Some(_) => &MethodHooks { find: find::<true> },
+        None => &MethodHooks {
+            find: find::<false>,
+        },
+    }
+}
+
+fn find<const PAGED: bool>(method: &str) -> Option<Method> {
+    match method {
         "prompts/get" => Some(get),
-        "prompts/list" => Some(list),
+        "prompts/list" => Some(list::<PAGED>),
         _ => None,
-    },
-};
+    }
+}
 
 /// The prompt `name`, which becomes the request's entry.
 pub(super) fn select<'a>(
@@ -33,16 +43,10 @@ pub(super) fn select<'a>(
     Ok(prompt)
 }
 
-fn list<'a>(request: &Request<'a>) -> Served<'a> {
-    page::check(request, request.catalog.prompts.len())?;
+fn list<'a, const PAGED: bool>(request: &Request<'a>) -> Served<'a> {
+    page::select::<PAGED>(request, &request.catalog.prompts)?;
     Ok(Outcome::Answer(|request, w| {
-        page::write(
-            request,
-            w,
-            r#""prompts":["#,
-            request.catalog.prompts,
-            Prompt::write,
-        );
+        page::write::<PAGED>(request, w, &request.catalog.prompts)
     }))
 }
 

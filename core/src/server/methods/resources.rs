@@ -1,7 +1,7 @@
 //! `resources/list`, `resources/templates/list` and `resources/read`.
 
-use super::{MethodHooks, Served};
-use crate::catalog::{Resource, Template, uri_template};
+use super::{Method, MethodHooks, Served};
+use crate::catalog::{Catalog, uri_template};
 use crate::rpc::refusal::WRONG_TYPE;
 use crate::server::outcome::Outcome;
 use crate::server::page;
@@ -9,14 +9,24 @@ use crate::server::refusals::not_found;
 use crate::server::request::Request;
 use crate::wire::envelope::Member;
 
-pub(crate) static HOOKS: MethodHooks = MethodHooks {
-    find: |method| match method {
+/// The family's code, with that for pages only if `catalog` has them.
+pub(crate) const fn choose_hooks(catalog: &Catalog<'_>) -> &'static MethodHooks {
+    match catalog.paging.get() {
+        Some(_) => &MethodHooks { find: find::<true> },
+        None => &MethodHooks {
+            find: find::<false>,
+        },
+    }
+}
+
+fn find<const PAGED: bool>(method: &str) -> Option<Method> {
+    match method {
         "resources/read" => Some(read),
-        "resources/list" => Some(list),
-        "resources/templates/list" => Some(list_templates),
+        "resources/list" => Some(list::<PAGED>),
+        "resources/templates/list" => Some(list_templates::<PAGED>),
         _ => None,
-    },
-};
+    }
+}
 
 impl Request<'_> {
     /// The template's variable `name`, percent-decoded into `buffer`.
@@ -32,33 +42,20 @@ impl Request<'_> {
     }
 }
 
-fn list<'a>(request: &Request<'a>) -> Served<'a> {
+fn list<'a, const PAGED: bool>(request: &Request<'a>) -> Served<'a> {
     if request.catalog.lists_resources_on_request {
         return Ok(Outcome::ListResources);
     }
-    page::check(request, request.catalog.resources.len())?;
+    page::select::<PAGED>(request, &request.catalog.resources)?;
     Ok(Outcome::Answer(|request, w| {
-        page::write(
-            request,
-            w,
-            r#""resources":["#,
-            request.catalog.resources,
-            Resource::write,
-        );
+        page::write::<PAGED>(request, w, &request.catalog.resources)
     }))
 }
 
-fn list_templates<'a>(request: &Request<'a>) -> Served<'a> {
-    page::check(request, request.catalog.templates.len())?;
+fn list_templates<'a, const PAGED: bool>(request: &Request<'a>) -> Served<'a> {
+    page::select::<PAGED>(request, &request.catalog.templates)?;
     Ok(Outcome::Answer(|request, w| {
-        let templates = request.catalog.templates;
-        page::write(
-            request,
-            w,
-            r#""resourceTemplates":["#,
-            templates,
-            Template::write,
-        );
+        page::write::<PAGED>(request, w, &request.catalog.templates)
     }))
 }
 

@@ -46,15 +46,9 @@ pub(crate) fn list<'a>(request: &Request<'a>) -> Served<'a> {
 }
 
 fn list_page<'a>(request: &Request<'a>) -> Served<'a> {
-    page::check(request, request.catalog.tools.len())?;
+    page::select::<true>(request, &request.catalog.tools)?;
     Ok(Outcome::Answer(|request, w| {
-        page::write(
-            request,
-            w,
-            r#""tools":["#,
-            request.catalog.tools,
-            Tool::write,
-        );
+        page::write::<true>(request, w, &request.catalog.tools)
     }))
 }
 

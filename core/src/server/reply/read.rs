@@ -196,8 +196,8 @@ fn list<'s>(
     resources: &'s [Resource<'s>],
     request: &Request<'s>,
 ) -> Result<impl Members + use<'s>, Refusal<'s>> {
-    page::check(request, resources.len())?;
-    Ok(members(Purpose::Result, |request, w| {
-        page::write(request, w, r#""resources":["#, resources, Resource::write)
+    page::select::<true>(request, &resources)?;
+    Ok(members(Purpose::Result, move |request, w| {
+        page::write::<true>(request, w, &resources)
     }))
 }
