@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable
 
-from . import Failed, build, expect, greenhouse, instructions, require
+from . import Failed, build, expect, greenhouse, instructions, messages, require
 from .device import INITIALIZE, META, Device, call, frame, text
 from .row import KIB, Row
 
@@ -160,6 +160,7 @@ GROUPS = {
     "ram": ram,
     "instructions": instructions.rows,
     "growth": growth,
+    "messages": messages.rows,
     "others": others,
     "product": greenhouse.rows,
 }

@@ -16,6 +16,7 @@ from .build import Image
 
 Json = dict[str, Any]
 
+LOOPBACK = "127.0.0.1"
 TIMEOUT = 30
 PAINT = b"\xcc"
 META = {"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}}
@@ -121,3 +122,8 @@ class Device:
         used = len(self.memory(self.stack).lstrip(PAINT))
         require(0 < used < len(self.stack), "the stack was not painted, or it overflowed")
         return used + -used % 4
+
+
+def free_port() -> int:
+    with socket.create_server((LOOPBACK, 0)) as listener:
+        return int(listener.getsockname()[1])

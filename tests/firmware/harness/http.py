@@ -11,10 +11,9 @@ from mcp import Client
 
 from . import Failed, budget, build, client, expect, require
 from .build import Image
-from .device import TIMEOUT, Device
+from .device import LOOPBACK, TIMEOUT, Device, free_port
 from .row import Row
 
-LOOPBACK = "127.0.0.1"
 ALIGNMENT_NOISE = 32
 """Any change of features reorders code, which moves the size by a few instructions."""
 ENDPOINT = 'static ENDPOINT: picomcp::http::Endpoint = picomcp::http::Endpoint::new("/mcp");\n'
@@ -29,11 +28,6 @@ def minimal_over_http() -> Image:
         require(source.count(old) == 1, f"minimal.rs must hold {old!r} once")
         source = source.replace(old, new)
     return build.on_microbit("minimal-http", source + ENDPOINT, "--features=http")
-
-
-def free_port() -> int:
-    with socket.create_server((LOOPBACK, 0)) as listener:
-        return int(listener.getsockname()[1])
 
 
 def await_port(port: int) -> None:

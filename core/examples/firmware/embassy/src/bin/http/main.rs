@@ -11,6 +11,7 @@
 #![no_std]
 #![no_main]
 
+#[path = "../../ethernet.rs"]
 mod ethernet;
 #[path = "../../time.rs"]
 mod time;
