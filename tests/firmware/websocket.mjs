@@ -45,7 +45,8 @@ async function board() {
 }
 
 /** @param {number} id @param {string} method @param {object} params */
-const request = (id, method, params) => JSON.stringify({ jsonrpc: "2.0", id, method, params }, null, 1);
+const request = (id, method, params) =>
+  JSON.stringify({ jsonrpc: "2.0", id, method, params }, null, 1);
 /** @param {number} id */
 const add = (id) => request(id, "tools/call", { name: "add", arguments: { a: id, b: 1 } });
 
@@ -53,7 +54,9 @@ async function officialClient() {
   const device = (await board()).socket;
   const client = new Client({ name: "firmware-test", version: "1.0.0" });
   client.onerror = (error) => assert.fail(error);
-  const connected = client.connect(new WebSocketClientTransport(new URL(`ws://127.0.0.1:${port}/`)));
+  const connected = client.connect(
+    new WebSocketClientTransport(new URL(`ws://127.0.0.1:${port}/`)),
+  );
   const { socket } = await accept("/");
   let lastLength = 0;
   socket.on("message", (data, binary) => device.send(data, { binary }));
@@ -80,7 +83,9 @@ async function officialClient() {
   const tooLong = client.callTool({ name: "echo", arguments: { text: "x".repeat(70_000) } });
   await assert.rejects(tooLong, /frame too long/);
 
-  const updated = new Promise((resolve) => client.setNotificationHandler(ResourceUpdatedNotificationSchema, resolve));
+  const updated = new Promise((resolve) =>
+    client.setNotificationHandler(ResourceUpdatedNotificationSchema, resolve),
+  );
   await client.subscribeResource(UPTIME);
   assert.deepEqual((await updated).params, UPTIME);
   device.close(1000);

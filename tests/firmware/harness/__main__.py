@@ -22,6 +22,7 @@ from . import (
     released,
     template,
     tutorial,
+    uploads,
     usb,
 )
 
@@ -39,6 +40,7 @@ CHECKS: Parts = {
     "bridge": bridge.check,
     "hosts": hosts.check,
     "websocket": messages.check,
+    "uploads": uploads.check,
     "released": released.check,
     "greenhouse": greenhouse.check,
     "tutorial": tutorial.check,

@@ -4,13 +4,11 @@ import json
 import re
 from collections.abc import Callable
 
-from . import Failed, build, expect, greenhouse, instructions, messages, require
-from .device import INITIALIZE, META, Device, call, frame, text
+from . import Failed, build, expect, greenhouse, instructions, messages, require, uploads
+from .device import INITIALIZE, INTERRUPT_STACK, META, Device, call, frame, text
 from .row import KIB, Row
 
 RAM_START = 0x2000_0000
-INTERRUPT_STACK = 64
-"""An interrupt at the deepest moment: 36 bytes that the core saves, and the handler's own."""
 
 # Each gets one reply, and none starts the LED's timer, so no interrupt comes while it is served.
 WORKLOAD = [
@@ -161,6 +159,7 @@ GROUPS = {
     "instructions": instructions.rows,
     "growth": growth,
     "messages": messages.rows,
+    "upload": uploads.rows,
     "others": others,
     "product": greenhouse.rows,
 }

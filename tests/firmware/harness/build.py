@@ -127,6 +127,15 @@ def on_microbit(name: str, source: str, *flags: str) -> Image:
     return build(package, name, *flags)
 
 
+def changed_minimal(name: str, changes: dict[str, str], items: str, *flags: str) -> Image:
+    """Builds the source of `minimal` with some texts replaced, and with more items."""
+    source = (MICROBIT / "src/bin/minimal.rs").read_text()
+    for old, new in changes.items():
+        require(source.count(old) == 1, f"minimal.rs must hold {old!r} once")
+        source = source.replace(old, new)
+    return on_microbit(name, source + items, *flags)
+
+
 def extended_minimal(name: str, items: str, variants: str, arms: str, *flags: str) -> Image:
     """Builds the source of `minimal` with more tools."""
     source = (MICROBIT / "src/bin/minimal.rs").read_text()

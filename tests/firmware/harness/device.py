@@ -18,6 +18,8 @@ Json = dict[str, Any]
 
 LOOPBACK = "127.0.0.1"
 TIMEOUT = 30
+INTERRUPT_STACK = 64
+"""An interrupt at the deepest moment: 36 bytes that the core saves, and the handler's own."""
 PAINT = b"\xcc"
 META = {"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}}
 INITIALIZE = (

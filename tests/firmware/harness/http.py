@@ -3,13 +3,14 @@
 import asyncio
 import json
 import socket
+import sys
 import time
 from dataclasses import replace
 from http.client import HTTPConnection
 
 from mcp import Client
 
-from . import Failed, budget, build, client, expect, require
+from . import Failed, budget, build, client, expect, hosts, require
 from .build import Image
 from .device import LOOPBACK, TIMEOUT, Device, free_port
 from .row import Row
@@ -20,14 +21,11 @@ ENDPOINT = 'static ENDPOINT: picomcp::http::Endpoint = picomcp::http::Endpoint::
 
 
 def minimal_over_http() -> Image:
-    source = (build.MICROBIT / "src/bin/minimal.rs").read_text()
-    for old, new in [
-        ("Engine::new(buffers)", "Engine::http(buffers, &ENDPOINT)"),
-        ("    loop {\n", "    loop {\nmcp.engine().reset();\n"),
-    ]:
-        require(source.count(old) == 1, f"minimal.rs must hold {old!r} once")
-        source = source.replace(old, new)
-    return build.on_microbit("minimal-http", source + ENDPOINT, "--features=http")
+    changes = {
+        "Engine::new(buffers)": "Engine::http(buffers, &ENDPOINT)",
+        "    loop {\n": "    loop {\nmcp.engine().reset();\n",
+    }
+    return build.changed_minimal("minimal-http", changes, ENDPOINT, "--features=http")
 
 
 def await_port(port: int) -> None:
@@ -84,6 +82,7 @@ def on_uart() -> list[Row]:
         post_workload(port)
         ram = device.stack.start + device.peak_stack()
         asyncio.run(use_minimal(port))
+        hosts.directly([sys.executable, str(build.ROOT / "tests/firmware/post.py"), str(port)], "HTTP")
     ram -= lines.symbols["_stack_end"] + budget.peak_stack(budget.WORKLOAD)
     unused = build.build(build.MICROBIT, "minimal", "--features=http")
     require(names_http(image) and not names_http(unused), "HTTP's symbols must be in the HTTP image alone")

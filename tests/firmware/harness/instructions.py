@@ -50,7 +50,7 @@ def rows() -> list[Row]:
         reply, short_list = serve(minimal, frame("tools/list", {}, 7, CLIENT))
         expect(len(reply["result"]["tools"]), 3, "the number of tools")
         reply, listed = serve(board, frame("tools/list", {}, 7, CLIENT))
-        expect(len(reply["result"]["tools"]), 6, "the number of tools")
+        expect(len(reply["result"]["tools"]), 7, "the number of tools")
         reply, short_float = serve(board, call("set_led_level", {"level": 0.333}, 7, CLIENT))
         expect(reply["result"]["structuredContent"], {"percent": 33, "level": 0.33}, "a float")
         reply, long_float = serve(board, call("set_led_level", {"level": 0.1 + 0.2}, 7, CLIENT))

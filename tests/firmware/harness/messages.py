@@ -9,6 +9,7 @@ from .device import Device, call, frame, free_port, text
 from .row import Row
 
 HERE = build.ROOT / "tests/firmware"
+NO_PANICS = "--features=forbid-panics"
 
 # Each line is a message, so that the harness can talk to it.
 LINK = """
@@ -37,17 +38,13 @@ def example() -> Image:
     return build.build(build.EMBASSY, "websocket", "--features=websocket")
 
 
-def changed_minimal(name: str, old: str, new: str, items: str = "") -> Image:
-    source = (build.MICROBIT / "src/bin/minimal.rs").read_text()
-    require(source.count(old) == 1, f"minimal.rs must hold {old!r} once")
-    return build.on_microbit(name, source.replace(old, new) + items, "--features=forbid-panics")
-
-
 def rows() -> list[Row]:
-    linked = changed_minimal("messages", "new(uart,", "new(picomcp::Messages::new(Link(uart)),", LINK)
+    linked = build.changed_minimal(
+        "messages", {"new(uart,": "new(picomcp::Messages::new(Link(uart)),"}, LINK, NO_PANICS
+    )
     with Device(linked) as device:
         expect(text(device.ask(call("add", {"a": 2, "b": 3}))), "5", "a call in a message")
-    paged = changed_minimal("pages", "(Board::LIST)", "(Board::LIST).page_bytes(700)")
+    paged = build.changed_minimal("pages", {"(Board::LIST)": "(Board::LIST).page_bytes(700)"}, "", NO_PANICS)
     with Device(paged) as device:
         expect(device.ask(frame("tools/list", {}))["result"].get("nextCursor"), "2", "the end of the first page")
     for image in [build.minimal(), build.board()]:

@@ -11,7 +11,8 @@ use images::{Clock, Memory, read_line};
 use microbit::Uart;
 use picomcp::blocking::{Connection, Event};
 use picomcp::{
-    Buffers, Calls, Describe, Engine, Hub, Resource, Server, Structured, Subscriptions, Tools,
+    Buffers, Calls, Describe, Engine, Hub, Resource, Server, StreamedBytes, Structured,
+    Subscriptions, Tools,
 };
 use pins::Pin;
 
@@ -45,6 +46,8 @@ enum Tool<'a> {
         #[schema(range = 0.0..=1.0)]
         level: f32,
     },
+    /// Takes a file, and returns its length and CRC-32.
+    Store { data: StreamedBytes<1_000_000> },
 }
 
 #[derive(Describe, serde::Serialize)]

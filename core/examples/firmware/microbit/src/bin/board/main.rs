@@ -1,16 +1,18 @@
-//! GPIO, a float and a structured result, a deferred call, and a resource with subscriptions.
+//! GPIO, a float and a structured result, a deferred call, an upload, and a resource with subscriptions.
 
 #![no_std]
 #![no_main]
 
+mod checksum;
 mod clock;
 mod pins;
 
+use checksum::Checksum;
 use microbit::{Led, Uart};
 use picomcp::blocking::{Connection, Event, Reply};
 use picomcp::{
-    Buffers, Calls, Change, Describe, Engine, Error, Failure, Hub, Resource, Server, Structured,
-    Subscriptions, Ticket, Tools, kind,
+    Buffers, Calls, Change, Describe, Engine, Error, Failure, Hub, Resource, Server, StreamedBytes,
+    Structured, Subscriptions, Ticket, Tools, Uploads, kind,
 };
 use pins::{Pin, Pins};
 
@@ -42,6 +44,8 @@ enum Tool<'a> {
         #[schema(range = 0.0..=1.0)]
         level: f32,
     },
+    /// Takes a file, and returns its length and CRC-32.
+    Store { data: StreamedBytes<1_000_000> },
 }
 
 #[derive(Describe, serde::Serialize)]
@@ -74,6 +78,7 @@ struct Board {
     /// The levels that were last announced.
     levels: [u8; pins::COUNT],
     pulses: [Option<Pulse>; pins::COUNT],
+    upload: Checksum,
 }
 
 impl Board {
@@ -99,6 +104,7 @@ impl Board {
                 reply.send(str::from_utf8(&self.pins.levels()).unwrap_or_default())?;
             }
             Some(Event::Cancelled(ticket)) => _ = self.end_pulse(|pulse| pulse.ticket == ticket),
+            Some(Event::Upload(piece)) => self.upload.add(piece),
             _ => {}
         }
         Ok(())
@@ -140,6 +146,7 @@ impl Board {
                 let level = f32::from(percent) / 100.0;
                 reply.send(Structured(Dimmed { percent, level }))
             }
+            Tool::Store { data: _streamed } => reply.send(format_args!("{}", self.upload)),
         }
     }
 
@@ -168,6 +175,7 @@ fn main() -> ! {
         levels: pins.levels(),
         pins,
         pulses: [None; pins::COUNT],
+        upload: Checksum::default(),
     };
 
     let buffers = Buffers {
@@ -177,9 +185,11 @@ fn main() -> ! {
     };
     let mut calls = Calls::<{ pins::COUNT }>::new(&HUB);
     let mut subscriptions = Subscriptions::<2, 2>::new(&HUB);
+    let mut uploads = Uploads::new();
     let engine = Engine::new(buffers)
         .calls(&mut calls)
-        .subscriptions(&mut subscriptions);
+        .subscriptions(&mut subscriptions)
+        .uploads(&mut uploads);
     let mut mcp = Connection::new(uart, engine);
     loop {
         // A turn fails only after a long run of line errors, as from an unplugged wire.
