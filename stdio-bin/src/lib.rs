@@ -19,6 +19,7 @@ mod handle;
 mod output;
 mod session;
 mod stdio;
+mod worker;
 
 #[cfg(feature = "tokio")]
 pub use asynch::Context;

@@ -1,8 +1,8 @@
 //! A server on stdin and stdout: its settings, buffers and tables.
 
-use crate::deferred::Deferred;
-use crate::handle::{Handle, Job, SharedHub};
-use crate::session::{self, CHUNK, Session};
+use crate::handle::{Handle, SharedHub};
+use crate::session::{self, AfterStep, CHUNK, lock, to_io};
+use crate::worker::Worker;
 use crate::{Event, Output, Reply};
 use picomcp::blocking::Connection;
 use picomcp::{
@@ -10,7 +10,7 @@ use picomcp::{
     Uploads,
 };
 use std::io::{self, ErrorKind};
-use std::sync::mpsc::{self, Receiver};
+use std::sync::{Mutex, mpsc};
 
 const CALLS: usize = 64;
 const STREAMS: usize = 8;
@@ -56,7 +56,7 @@ pub struct Stdio {
     /// A pointer, so that a server without uploads does not link them.
     add_uploads: Option<for<'b> fn(Engine<'b>, &'b mut Uploads) -> Engine<'b>>,
     hub: SharedHub,
-    channel: Option<(Handle, Receiver<Job>)>,
+    worker: Option<Box<dyn Worker>>,
 }
 
 impl Stdio {
@@ -70,7 +70,7 @@ impl Stdio {
             max_calls: CALLS,
             add_uploads: None,
             hub: SharedHub::default(),
-            channel: None,
+            worker: None,
         }
     }
 
@@ -88,18 +88,18 @@ impl Stdio {
 
     /// A way for other threads to answer deferred calls and to announce changes.
     pub fn handle(&mut self) -> Handle {
-        let (handle, _) = self.channel.get_or_insert_with(|| {
-            let (jobs, receiver) = mpsc::channel();
-            (
+        let worker = self.worker.get_or_insert_with(|| {
+            let ((jobs, receiver), hub) = (mpsc::channel(), self.hub.clone());
+            Box::new((
                 Handle {
-                    hub: self.hub.clone(),
+                    hub,
                     jobs,
                     origin: None,
                 },
                 receiver,
-            )
+            ))
         });
-        handle.clone()
+        worker.handle()
     }
 
     /// Like [`run`](Self::run), for a server that has only the tools of `S`.
@@ -156,15 +156,19 @@ impl Stdio {
             Some(add_uploads) => add_uploads(engine, &mut uploads),
             None => engine,
         };
-        let session = Session {
-            connection: Connection::new(Output::new(CHUNK)?, engine),
-            deferred: self
-                .channel
-                .is_some()
-                .then(|| Deferred::new(self.hub.clone())),
+        let shared = &Mutex::new(Connection::new(Output::new(CHUNK)?, engine));
+        // The handler is dropped at the end of input, and its handles with it.
+        let mut handler = Some(handler);
+        let mut read = |after_step: AfterStep<'_>| {
+            handler.take().map_or(Ok(()), |handler| {
+                session::read(shared, server, handler, after_step)
+            })
         };
-        let outcome = session::run(session, server, self.channel, handler);
-        match outcome {
+        let outcome = match self.worker {
+            Some(worker) => worker.run_beside(shared, server, &mut read),
+            None => read(&mut |_, _| Ok(())),
+        };
+        match outcome.and_then(|()| lock(shared).close(server).map_err(to_io)) {
             Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
             outcome => outcome,
         }
