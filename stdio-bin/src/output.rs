@@ -10,7 +10,12 @@ use std::{fmt, panic, thread};
 const LONGEST_WAIT: Duration = Duration::from_millis(1);
 
 /// The real stdout. While a server runs on Unix, what the program prints goes to stderr.
-pub struct Output(Arc<Shared>);
+pub struct Output {
+    shared: Arc<Shared>,
+    /// Whether more requests are waiting, so that flushing is left to the timer.
+    is_batching: bool,
+    has_timer: bool,
+}
 
 struct Shared {
     state: Mutex<State>,
@@ -19,11 +24,8 @@ struct Shared {
 
 struct State {
     writer: BufWriter<redirect::Stdout>,
-    /// Whether more requests are waiting, so that a flush may be put off.
-    is_batching: bool,
-    /// Whether a flush has been put off.
+    /// Whether the timer is to flush.
     is_due: bool,
-    has_timer: bool,
     has_ended: bool,
 }
 
@@ -32,9 +34,7 @@ impl Output {
         let shared = Arc::new(Shared {
             state: Mutex::new(State {
                 writer: BufWriter::with_capacity(capacity, redirect::take()?),
-                is_batching: false,
                 is_due: false,
-                has_timer: false,
                 has_ended: false,
             }),
             changed: Condvar::new(),
@@ -47,12 +47,22 @@ impl Output {
             }
             report(panic);
         }));
-        Ok(Self(shared))
+        Ok(Self {
+            shared,
+            is_batching: false,
+            has_timer: false,
+        })
     }
 
     /// Lets replies wait for each other, or else stops that. What waits goes with the next flush.
     pub(crate) fn set_batching(&mut self, is_batching: bool) {
-        self.0.lock().is_batching = is_batching;
+        if is_batching && !self.has_timer {
+            let shared = Arc::clone(&self.shared);
+            self.has_timer = thread::Builder::new()
+                .spawn(move || shared.run_timer())
+                .is_ok();
+        }
+        self.is_batching = is_batching && self.has_timer;
     }
 }
 
@@ -85,34 +95,29 @@ impl ErrorType for Output {
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.lock().writer.write(bytes)
+        let mut state = self.shared.lock();
+        if self.is_batching && !std::mem::replace(&mut state.is_due, true) {
+            self.shared.changed.notify_one();
+        }
+        state.writer.write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        let mut state = self.0.lock();
-        if state.is_batching && !state.has_timer {
-            let shared = Arc::clone(&self.0);
-            state.has_timer = thread::Builder::new()
-                .spawn(move || shared.run_timer())
-                .is_ok();
+        if self.is_batching {
+            Ok(())
+        } else {
+            self.shared.lock().writer.flush()
         }
-        if !state.is_batching || !state.has_timer {
-            return state.writer.flush();
-        }
-        if !std::mem::replace(&mut state.is_due, true) {
-            self.0.changed.notify_one();
-        }
-        Ok(())
     }
 }
 
 impl Drop for Output {
     fn drop(&mut self) {
-        let mut state = self.0.lock();
+        let mut state = self.shared.lock();
         state.has_ended = true;
         _ = state.writer.flush();
         redirect::restore(state.writer.get_ref());
-        self.0.changed.notify_one();
+        self.shared.changed.notify_one();
     }
 }
 

@@ -51,7 +51,7 @@ pub(crate) fn read(
         }
         // The reply to the last line is written at once, and takes those before it along.
         let (earlier, last) = split_last_line(&chunk[..count]);
-        for (mut rest, is_batching) in [(earlier, true), (last, false)] {
+        for (mut rest, is_batching) in [(earlier, !earlier.is_empty()), (last, false)] {
             connection.io().set_batching(is_batching);
             while !rest.is_empty() {
                 rest = &rest[connection.engine().feed(rest)..];

@@ -19,7 +19,6 @@ pub(crate) fn unquote(value: &mut [u8], is_boolean: bool) {
 }
 
 /// Turns `value` into an empty object if it is an empty array, and says whether it was an object.
-#[inline(always)]
 pub(crate) fn empty_array_to_object(value: &mut [u8]) -> bool {
     let is_empty = Reader::over(value, 1).span().end == value.len();
     match value {
@@ -31,7 +30,6 @@ pub(crate) fn empty_array_to_object(value: &mut [u8]) -> bool {
 }
 
 /// The name and the place of the value of the first member of `object` from `at` on.
-#[inline(always)]
 pub(crate) fn member_after(object: &[u8], at: usize) -> Option<(&str, Range<usize>)> {
     let mut reader = Reader::over(object, at);
     let key = search::text(object.get(reader.span())?)?;
@@ -39,7 +37,6 @@ pub(crate) fn member_after(object: &[u8], at: usize) -> Option<(&str, Range<usiz
 }
 
 /// Calls `visit` with each element, if `value` is an array.
-#[inline(always)]
 pub(crate) fn each_element(value: &mut [u8], mut visit: impl FnMut(&mut [u8])) {
     if search::byte_at(value, 0) != b'[' {
         return;

@@ -140,7 +140,6 @@ impl<'a> Finding<'a> {
     }
 
     /// Blames the member `key`, and returns the verdict that follows from that.
-    #[inline(always)]
     pub(super) fn blame(&mut self, fault: Fault, key: &'a str, schema: &'a Schema<'a>) -> bool {
         (self.fault, self.key, self.schema) = (fault, key, schema);
         false
@@ -158,7 +157,6 @@ impl<'a> Schema<'a> {
     /// Rewrites `value`, the scanned text of exactly one value, into what its sender meant: `"19"`
     /// becomes `19` where the schema wants a number, likewise for a boolean, and `[]` becomes `{}`
     /// where it wants an object. The text keeps its length, and is still to be validated.
-    #[inline(always)]
     pub(crate) fn coerce(&self, value: &mut [u8]) {
         (self.rules.coerce)(self, value);
     }

@@ -107,7 +107,6 @@ fn walk<'v>(
         .is_some_and(|(_, property)| finding.blame(Fault::Missing, property.name, property.schema))
 }
 
-#[inline(always)]
 fn by_property<'v>(schema: &'v Schema<'v>, object: Value<'v>, finding: &mut Finding<'v>) -> bool {
     let (Shape::Object { properties, .. }, Some(members)) = (&schema.shape, object.as_object())
     else {

@@ -106,7 +106,6 @@ fn open(schema: &Schema<'_>, w: &mut Writer<'_>) {
     }
 }
 
-#[inline(always)]
 pub(in crate::schema) fn open_with(
     properties: &[Property<'_>],
     has_required: bool,
