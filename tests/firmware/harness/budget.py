@@ -119,6 +119,16 @@ def floats() -> int:
     return image.flash - build.minimal().flash
 
 
+def decimal() -> int:
+    """The flash that a reading in words adds. The float comes from its bits, so that none is parsed."""
+    variant = "/// Reads.\nRead { bits: u32 },\n"
+    arm = 'Board::Read { bits } => reply.send(("Now ", picomcp::Decimal::new(f32::from_bits(bits), 1), " C.")),\n'
+    image = build.extended_minimal("decimal", "", variant, arm, "--features=forbid-panics")
+    with Device(image) as device:
+        expect(text(device.ask(call("read", {"bits": 0x41AB_AE14}))), "Now 21.5 C.", "21.46 with one decimal")
+    return image.flash - build.minimal().flash
+
+
 def panic_check_can_fail() -> None:
     arm = "Board::Index { at } => reply.send([1, 2, 3][usize::from(at)]),\n"
     try:
@@ -146,6 +156,7 @@ def growth() -> list[Row]:
         Row("One further three-field tool, flash beyond its texts", further_tools(1), 600),
         Row(f"  each of {many}, of mixed types", -(-further_tools(many) // many), 600),
         Row("One f32 argument and one f32 result, flash", floats(), 10 * KIB),
+        Row("A tool that answers with a `Decimal` in words, flash", decimal(), KIB + 512),
     ]
 
 

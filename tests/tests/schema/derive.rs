@@ -99,7 +99,6 @@ fn each_type_has_a_flat_schema() {
         on: bool,
     }
     #[derive(Describe)]
-    #[expect(dead_code)]
     struct Outer {
         first: Inner,
         second: Option<Inner>,

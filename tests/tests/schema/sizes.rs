@@ -12,7 +12,7 @@ struct Step {
 }
 
 #[derive(Tools)]
-#[allow(dead_code)]
+#[allow(dead_code, clippy::large_enum_variant)]
 enum Bounded {
     Stop,
     #[tool(output = Step)]

@@ -47,7 +47,7 @@ fn each_answer_is_the_same_in_both_eras() {
         (|r| r.send(ToolResult::from(Failure(format_args!("{:>200}", 1)))), failure("~ 1")),
         (|r| r.send(ToolResult::from(Structured([f32::NAN]))), error(-32603, "NaN")),
         (|r| r.send(WithMeta("a", 1)), error(-32603, "not an object")),
-        (|r| { let mut s = r.stream_text()?; write!(s, "{:>3}\n", 1)?; s.finish() }, text("  1\n")),
+        (|r| { let mut s = r.stream_text()?; writeln!(s, "{:>3}", 1)?; s.finish() }, text("  1\n")),
         (|r| { let mut s = r.stream_text()?; embedded_io::Write::write_all(&mut s, b"ab")?; s.finish() }, text("ab")),
     ];
     for revision in ERAS {
