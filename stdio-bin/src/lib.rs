@@ -19,6 +19,7 @@ mod handle;
 mod output;
 mod session;
 mod stdio;
+mod uploads;
 mod worker;
 
 #[cfg(feature = "tokio")]

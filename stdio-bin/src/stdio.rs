@@ -130,6 +130,7 @@ impl Stdio {
         server: &Server<'_>,
         handler: impl FnMut(Event<'_>) -> Result<(), Error>,
     ) -> io::Result<()> {
+        let handler = crate::uploads::abort_after_panic(handler);
         let room = self.max_frame.max(Self::DEFAULT_MAX_FRAME);
         let (mut frame, mut output, mut scratch) =
             (vec![0; self.max_frame], vec![0; CHUNK], vec![0; room]);

@@ -262,3 +262,32 @@ fn a_stream_takes_formatted_text_of_any_length() {
         );
     }
 }
+
+#[test]
+fn an_upload_comes_in_pieces_between_awaits() {
+    use picomcp::schema::{Property, Schema};
+    const TEXT: Schema = Schema::streamed_text(5000);
+    const INPUT: Schema = Schema::object(&[Property::required("text", &TEXT)]);
+    const STORE: picomcp::Server = SERVER.tools(&[picomcp::Tool::new("store", &INPUT)]);
+    let text = "é\n".repeat(900);
+    let request = call(1, "store", &text).replace(r#""params":{"#, r#""params":{"name":"store","#);
+    let request = request.replace(r#","name":"store"}"#, "}");
+    let mut link = link(
+        engine(300, 64).uploads(leak(picomcp::Uploads::new())),
+        &request,
+    );
+    let mut staged = Vec::<u8>::new();
+    select(50_000, async {
+        while link.wait().await.unwrap() {
+            match link.next(&STORE).await.unwrap() {
+                Some(Event::Upload(piece)) => {
+                    pause().await;
+                    staged.extend(piece.bytes);
+                }
+                Some(Event::Call(reply)) => reply.send(staged == text.as_bytes()).await.unwrap(),
+                _ => {}
+            }
+        }
+    });
+    check(link.io().0.frames(), json!([answer(1, "true")]));
+}

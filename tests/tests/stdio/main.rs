@@ -3,6 +3,7 @@
 mod asynch;
 mod examples;
 mod faults;
+mod uploads;
 
 use serde_json::{Value, json};
 use std::io::{self, BufRead, BufReader, Write};
