@@ -1,4 +1,4 @@
-//! Serves over an [`embedded_io_async`] stream, on any executor. [`blocking`](crate::blocking) reads alike.
+//! Serves over an [`embedded_io_async`] stream, on any executor. [`blocking`](crate::blocking) has the same API.
 //!
 //! Any future here may be dropped, provided that the stream's own `read` and `write` may. Dropping
 //! [`wait`](Connection::wait) loses nothing. Dropping a send leaves its line unreadable, and the
@@ -64,7 +64,7 @@ impl<'b, Io: Read, T: Transport<'b>> Connection<'b, Io, T> {
     /// unless the reads are [cancel-safe](Self::cancel_safe_reads).
     pub async fn wait(&mut self) -> Result<bool, Error> {
         loop {
-            if let Some(is_ready) = self.engine.outcome_of_waiting(false) {
+            if let Some(is_ready) = self.engine.wait_result(false) {
                 return Ok(is_ready);
             }
             let may_drop = self.may_drop_reads || !self.engine.is_mid_message();

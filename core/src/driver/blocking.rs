@@ -1,4 +1,4 @@
-//! Serves over a blocking [`embedded_io`] stream. [`asynch`](crate::asynch) reads alike.
+//! Serves over a blocking [`embedded_io`] stream. [`asynch`](crate::asynch) has the same API.
 //!
 //! ```
 //! use picomcp::blocking::Connection;
@@ -26,6 +26,7 @@ use embedded_io::{Read, ReadReady, Write};
 
 pub use super::messages::blocking::MessageLink;
 
+// The empty arguments are `async` and `.await` in `asynch`.
 connection!(, FnMut, [],);
 handler!({
     /// A deferred call that has something to send. Every [`run_once`](Connection::run_once) asks.
@@ -46,7 +47,7 @@ impl<'b, Io: Read, T: Transport<'b>> Connection<'b, Io, T> {
     #[tuning::for_size(inline(never))]
     pub fn wait(&mut self) -> Result<bool, Error> {
         loop {
-            if let Some(is_ready) = self.engine.outcome_of_waiting(true) {
+            if let Some(is_ready) = self.engine.wait_result(true) {
                 return Ok(is_ready);
             }
             self.read()?;

@@ -57,7 +57,7 @@ macro_rules! connection {
         impl<'b, Io: Write, T: Transport<'b>> Connection<'b, Io, T> {
             /// Does one step, and returns what the application must do, if anything. It never reads.
             ///
-            /// Lists, handshakes, refusals and notifications are written here, and give `None`.
+            /// The engine deals with lists, handshakes, refusals and notifications itself. Those give `None`.
             pub $($async)? fn next<'a>(&'a mut self, server: &'a Server<'a>) -> Result<Option<Event<'a, Io>>, Error> {
                 self.step(server, Scope::Everything)$($await)*
             }

@@ -29,6 +29,7 @@ macro_rules! reply {
                 self.context.begin_answer();
                 let ReplyContext { request, sink, pending, scratch, .. } = self.context;
                 let mut prepared = answer.prepare(&request, scratch);
+                // An answer is one frame, except that a legacy client gets one for each question.
                 loop {
                     let frame = match &prepared {
                         Ok(members) => Frame::new(&request, members),

@@ -53,7 +53,7 @@ macro_rules! transmit {
             transmit(io, context.sink, frame, Some(context.pending))$($await)*
         }
 
-        /// Sends a whole frame. The `pending` reply, if it is that, is cleared once it is buffered.
+        /// Sends a whole frame. Pass `pending` if the frame is the reply: it is cleared once that is buffered.
         $($async)? fn transmit<Io: Write>(
             io: &mut Io,
             sink: &mut dyn Sink,

@@ -52,7 +52,8 @@ pub(crate) fn text(
     json::search::text(frame).ok_or(syntax_error(ErrorKind::InvalidUtf8).plain())
 }
 
-/// The scanned text of `bytes`, if they hold one value. This shares the envelope's copy of the scanner.
+/// The scanned text of `bytes`, if they hold one value. It uses [`Envelope::scan`], so that the
+/// scanner is linked only once.
 pub(crate) fn scan_alone(bytes: &mut [u8]) -> Option<&str> {
     Envelope::default().scan(bytes).ok()?;
     json::search::text(bytes)
@@ -99,6 +100,7 @@ pub(crate) fn classify<'a>(
     if !has_valid_id {
         return Err(NOT_A_REQUEST.about("`id` must be a string or an integer"));
     }
+    // `n` stands for `null` or for no `params`. The second test admits `[]`.
     if !matches!(envelope.initial(text, Member::Params), b'{' | b'n')
         && !envelope.get(text, Member::Params).is_object_like()
     {

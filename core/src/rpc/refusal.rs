@@ -89,7 +89,7 @@ impl ErrorTemplate {
 
     /// Refuses `value` unless it fits `schema`.
     #[tuning::for_speed(inline(always))]
-    pub(crate) fn unless_fits<'a>(
+    pub(crate) fn check_schema<'a>(
         &'static self,
         schema: &'a Schema<'a>,
         value: Value<'a>,

@@ -3,6 +3,7 @@
 use super::pending::{PendingReply, ReplyState, Ticket, UNFINISHED};
 use super::request::Request;
 use super::tables::{CANNOT_DEFER, Table, Tables};
+use crate::transport::Incoming;
 use crate::transport::output::Sink;
 
 /// The inside of a `Reply`.
@@ -36,13 +37,13 @@ impl<'a> Scratch<'a> {
         }
     }
 
-    /// Takes the room for parking from `tables`, and returns the table of deferred calls. If it
-    /// `replays`, it also returns the parked frame that is ready, and that call's progress.
-    pub(crate) fn borrow(
+    /// Splits the borrow of `tables`. The room for parking goes here, and the table of deferred calls
+    /// is returned. If it `replays`, so are the parked call that is ready, and its progress.
+    pub(crate) fn split_tables(
         &mut self,
         tables: &'a mut Tables<'_>,
         replays: bool,
-    ) -> (Option<&'a mut (dyn Table + 'a)>, &'a mut [u8], Option<u32>) {
+    ) -> (Option<&'a mut (dyn Table + 'a)>, Incoming<'a>, Option<u32>) {
         let [parking, calls, _] = &mut tables.0;
         let calls = calls.as_mut().map(|calls| &mut **calls as _);
         #[cfg(feature = "legacy")]
@@ -52,7 +53,7 @@ impl<'a> Scratch<'a> {
         }
         #[cfg(not(feature = "legacy"))]
         let _ = (parking, replays);
-        (calls, &mut [], None)
+        (calls, Incoming::default(), None)
     }
 }
 

@@ -63,12 +63,12 @@ pub(super) fn dispatch<'a, 'b, T: Receiver<'b>>(
     let members = &request.info.envelope;
     match envelope::classify(request.text, members, has_valid_id)? {
         (Kind::Request, method) => {
-            let stateless = match headers.filter(|_| T::HAS_HEADERS) {
+            let header_revision = match headers.filter(|_| T::HAS_HEADERS) {
                 #[cfg(feature = "http")]
                 Some(lines) => super::mcp_headers::check_lines(lines, request)?,
                 _ => None,
             };
-            return router::route(request, method, server, stateless, tables);
+            return router::route(request, method, server, header_revision, tables);
         }
         (Kind::Notification, method) => handle_notification(method, request, tables),
         (Kind::Response, _) => {
@@ -88,7 +88,7 @@ fn handle_notification(method: &str, request: &Request<'_>, tables: Option<&mut 
     if tables.is_none() && !cfg!(feature = "legacy") {
         return;
     }
-    // `picomcp bridge` says so when a new host has the line.
+    // `picomcp bridge` sends this when another client takes over the port.
     if json::same(method, "notifications/picomcp/reset") {
         forget_client(request.info, tables);
     } else if let Some(tables) = tables

@@ -29,27 +29,27 @@ static NO_VERSION: ErrorTemplate = ErrorTemplate::custom(
 
 /// Finds who sent `request`, and serves it as far as the engine can.
 ///
-/// `stateless` is the revision of a legacy client on a transport that has no sessions.
+/// `header_revision` is the revision of a legacy client on a transport that has no sessions.
 #[inline(always)]
 pub(super) fn route<'a>(
     request: &Request<'a>,
     method: &'a str,
     server: &Server<'_>,
-    stateless: Option<Revision>,
+    header_revision: Option<Revision>,
     tables: Option<&mut Tables<'_>>,
 ) -> Served<'a> {
     let info = request.info;
-    info.is_stateless.set(stateless.is_some());
-    let is_known = if !info.envelope.has(Member::Version) {
-        identify_legacy(request, stateless)
+    info.is_stateless.set(header_revision.is_some());
+    let has_revision = if !info.envelope.has(Member::Version) {
+        identify_legacy(request, header_revision)
     } else {
-        check_meta(request, stateless)?;
+        check_meta(request, header_revision)?;
         true
     };
-    if is_known && json::same(method, "tools/call") {
+    if has_revision && json::same(method, "tools/call") {
         return tools::call(request);
     }
-    route_other(request, method, server, is_known, tables)
+    route_other(request, method, server, has_revision, tables)
 }
 
 /// Everything but a call from a known client. It is kept apart, so that calls stay quick.
@@ -58,7 +58,7 @@ fn route_other<'a>(
     request: &Request<'a>,
     method: &'a str,
     server: &Server<'_>,
-    is_known: bool,
+    has_revision: bool,
     tables: Option<&mut Tables<'_>>,
 ) -> Served<'a> {
     let info = request.info;
@@ -90,8 +90,8 @@ fn route_other<'a>(
             // A client may ping before it shakes hands.
             let is_ping = || cfg!(feature = "legacy") && json::same(method, "ping");
             return match (own, table) {
-                (Some((_, serve)), _) if is_known || is_ping() => serve(request),
-                (_, Some((_, table))) if is_known => table.serve(request),
+                (Some((_, serve)), _) if has_revision || is_ping() => serve(request),
+                (_, Some((_, table))) if has_revision => table.serve(request),
                 _ => Err(NO_VERSION.about(VERSION_KEY)),
             };
         }
@@ -124,13 +124,18 @@ fn lookup(method: &str, server: &Server<'_>) -> Option<(Era, Method)> {
 
 /// Checks a `_meta` that names a revision, as that of every request of 2026-07-28 does.
 #[inline(always)]
-fn check_meta<'a>(request: &Request<'a>, stateless: Option<Revision>) -> Result<(), Refusal<'a>> {
+fn check_meta<'a>(
+    request: &Request<'a>,
+    header_revision: Option<Revision>,
+) -> Result<(), Refusal<'a>> {
     let version = request
         .text(Member::Version)
         .ok_or(WRONG_TYPE.about(VERSION_KEY))?;
     if !json::same(version, MODERN) {
         // Some legacy clients repeat the revision of their session.
-        if identify_legacy(request, stateless) && json::same(version, request.revision().as_str()) {
+        if identify_legacy(request, header_revision)
+            && json::same(version, request.revision().as_str())
+        {
             return Ok(());
         }
         return Err(UNSUPPORTED_VERSION.about(version));
@@ -148,9 +153,9 @@ fn check_meta<'a>(request: &Request<'a>, stateless: Option<Revision>) -> Result<
 /// Notes which legacy client sent `request`, and says whether that is known.
 #[cfg(feature = "legacy")]
 #[inline(always)]
-fn identify_legacy(request: &Request<'_>, stateless: Option<Revision>) -> bool {
+fn identify_legacy(request: &Request<'_>, header_revision: Option<Revision>) -> bool {
     let legacy = |revision| super::client::Client::legacy(request.catalog, revision, 0);
-    let known = stateless.map(legacy).or(request.info.session.get());
+    let known = header_revision.map(legacy).or(request.info.session.get());
     let client = known.unwrap_or(legacy(Revision::V2025_11_25));
     request.info.client.set(client);
     known.is_some()

@@ -43,7 +43,7 @@ enum Mode {
     /// The line is too long. What is kept of it goes to the front, and new bytes behind that.
     Pruning,
     /// The same, after a pause that made no room.
-    Unrelieved,
+    PruningWithoutPause,
     Damaged,
 }
 
@@ -180,6 +180,7 @@ impl<'b> Receiver<'b> for Lines<'b> {
         if !self.has_line && !self.ended {
             return Incoming::default();
         }
+        self.holds_return = false;
         self.trim();
         let is_pruned = self.mode != Mode::Collecting && self.pruner.has_dropped();
         let kind;
@@ -188,7 +189,7 @@ impl<'b> Receiver<'b> for Lines<'b> {
                 (self.start..self.line_end, IncomingKind::Message)
             }
             Mode::Collecting => (0..0, IncomingKind::Nothing),
-            Mode::Pruning | Mode::Unrelieved => {
+            Mode::Pruning | Mode::PruningWithoutPause => {
                 let refusal = self.pruner.refusal(self.buffer.len());
                 (
                     0..self.pruner.length(),
@@ -211,12 +212,12 @@ impl<'b> Receiver<'b> for Lines<'b> {
         self.buffer.get_mut(self.taken.clone()).unwrap_or_default()
     }
 
-    /// A line that has lost its first brace is no request, whatever else it lost.
+    /// True once a line has begun with a brace. One that loses that brace is no request at all.
     fn is_mid_message(&mut self) -> bool {
         self.trim();
         match self.mode {
             Mode::Collecting => search::within(self.buffer, self.start..self.end).starts_with(b"{"),
-            Mode::Pruning | Mode::Unrelieved => true,
+            Mode::Pruning | Mode::PruningWithoutPause => true,
             Mode::Damaged => false,
         }
     }
@@ -249,7 +250,7 @@ impl<'b> Receiver<'b> for Lines<'b> {
                     name: None,
                 })
             {
-                self.mode = Mode::Unrelieved;
+                self.mode = Mode::PruningWithoutPause;
             }
             self.taken = 0..self.buffer.len();
             self.search(self.end);
@@ -261,7 +262,7 @@ impl<'b> Receiver<'b> for Lines<'b> {
 pub struct LineEnds {
     /// Part of a line has been written.
     open: bool,
-    /// The piece in hand first ends a line that was given up.
+    /// The piece in hand begins with a newline, to end a reply that was abandoned.
     recovers: bool,
 }
 

@@ -1,4 +1,5 @@
-//! Turns bytes into whole messages, and back. A transport does no I/O and reads no JSON.
+//! Turns bytes into whole messages, and back. A transport does no I/O. It writes no JSON,
+//! and reads it only through the pruner, to shorten a long message.
 
 #[cfg(feature = "http")]
 pub(crate) mod http;

@@ -16,7 +16,7 @@ pub(crate) struct Backlog {
     start: usize,
     end: usize,
     pub(crate) unflushed: bool,
-    /// Whether this turn's reply may wait for the next one's.
+    /// Whether this step's reply may wait for the next one's.
     pub(crate) hold: bool,
 }
 

@@ -20,7 +20,10 @@ fn with_metadata(text: &str) -> Post {
 fn foreign_metadata_is_dropped_as_it_passes() {
     let post = with_metadata("hi");
     let marked = post.clone().body(format!("\u{feff}{}", post.body));
-    let chunked = [7, 300, 5000].map(|size| post.clone().chunked(size));
+    let chunked = [1, 7, 300, 5000]
+        .into_iter()
+        .chain(940..960)
+        .map(|size| post.clone().chunked(size));
     let mut rig = Rig::new();
     for post in [post.clone(), marked].into_iter().chain(chunked) {
         assert_eq!(rig.ask(post).text(), "hi");
@@ -100,6 +103,13 @@ fn an_upload_whose_request_fails_is_aborted() {
     let (responses, ends) = upload(&[&post.to_string()[..5000], ""]);
     responses[0].check_error(400, -32600, "cut short");
     assert_eq!(ends, [None]);
+
+    let (responses, ends) = upload(&[
+        &post.clone().edit("xxxxxxxx", r"xxxxxx\q").to_string(),
+        &post.to_string(),
+    ]);
+    responses[0].check_error(400, -32700, "JSON string");
+    assert_eq!((responses[1].text(), ends.len()), ("stored".into(), 1));
 
     let (responses, ends) = upload(&[&post.without("Mcp-Name").to_string()]);
     responses[0].check_error(413, -32600, "send `name` before");

@@ -238,3 +238,16 @@ fn a_handshake_with_icons_fits() {
         text("~[false,true,"),
     );
 }
+
+#[test]
+fn a_call_that_is_replayed_is_still_known_to_be_pruned() {
+    let rig = Rig::new(SERVER).declaring(able()).on_call(|reply| {
+        let request = reply.request();
+        reply.send(request.confirm("Sure?").map(|_| request.is_pruned()))
+    });
+    let mut rig = rig.speaking(picomcp::Revision::V2025_11_25);
+    let long = json!({"name": "custom", "_meta": {"x": "x".repeat(FRAME)}});
+    let [question] = rig.request("tools/call", long).try_into().unwrap();
+    let frames = crate::parking::respond(&mut rig, &question, json!({"action": "decline"}));
+    check(rig.outcome(frames), text("true"));
+}

@@ -44,6 +44,11 @@ fn storing() -> (Rig, Rc<RefCell<Log>>) {
                 staged.extend(piece.bytes);
             }
             Event::UploadAborted => log.ends.push(log.staged.take().map(|_| Err(())).unwrap()),
+            Event::Call(reply) if reply.request().name() == "custom" => {
+                assert_eq!(log.staged, None);
+                let confirmed = reply.request().confirm("Sure?");
+                return reply.send(confirmed);
+            }
             Event::Call(reply) => {
                 let (Store::Bytes { slot, .. } | Store::Text { slot, .. }) =
                     reply.request().parse::<Store>().unwrap();
@@ -286,4 +291,26 @@ fn a_call_is_never_run_without_its_upload() {
         rig.call("text", json!({"data": "x", "slot": 1})),
         text("false"),
     );
+}
+
+#[test]
+fn a_replayed_call_never_comes_between_the_pieces() {
+    let (rig, log) = storing();
+    let mut rig = rig
+        .declaring(crate::questions::able())
+        .speaking(picomcp::Revision::V2025_11_25);
+    let [question] = rig
+        .request("tools/call", json!({"name": "custom"}))
+        .try_into()
+        .unwrap();
+    let response = json!({"jsonrpc": "2.0", "id": question["id"], "result": {"action": "decline"}});
+    let frames = rig.send(format!(
+        "{response}\n{}",
+        line(USUAL, "text", &"x".repeat(3000))
+    ));
+    check(
+        frames,
+        json!([{"jsonrpc": "2.0", "id": rig.id, "result": text("false")}, answer(1, "3")]),
+    );
+    assert_eq!(log.take().ends, [Ok(vec![b'x'; 3000])]);
 }

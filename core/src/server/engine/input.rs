@@ -56,11 +56,12 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
             || self.input.is_ready(&self.output.framing)
     }
 
-    /// Whether there is something to do, or `None` if that takes more input to tell.
+    /// Whether there is something to do, or `None` if that takes more input to tell. A new
+    /// announcement is something only if it `counts_changes`.
     ///
     /// An end of the input is reported once. After that the stream is read again, since a serial
     /// port can give `Ok(0)` and then go on.
-    pub(crate) fn outcome_of_waiting(&mut self, counts_changes: bool) -> Option<bool> {
+    pub(crate) fn wait_result(&mut self, counts_changes: bool) -> Option<bool> {
         if self.end_reported {
             self.reopen();
         }

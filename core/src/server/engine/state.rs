@@ -19,7 +19,7 @@ use crate::transport::{Transport, clamp};
 #[derive(Debug)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Buffers<'b> {
-    /// Holds a request. Its length is the frame limit: 1 KiB suits most tools.
+    /// Holds a request, less dropped metadata and a streamed argument. 1 KiB suits most tools.
     pub frame: &'b mut [u8],
     /// Replies of any length stream through this. 64 bytes is plenty, and 6 the least.
     pub output: &'b mut [u8],
@@ -136,9 +136,7 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
         self
     }
 
-    /// Lets tools have a streamed argument, which comes in events that only [`next`] gives.
-    ///
-    /// [`next`]: crate::blocking::Connection::next
+    /// Lets tools have a streamed argument, which comes in events that `serve` does not pass on.
     pub fn uploads(mut self, uploads: &'b mut Uploads) -> Self {
         *uploads = Uploads::new();
         self.input.pause_when_full();

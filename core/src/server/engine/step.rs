@@ -73,7 +73,8 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
     }
 
     /// Takes the first of these that there is: the error for a reply that was not finished, a frame
-    /// that a table has due, an event for the application, the next of an upload, a parked call to replay, a new message.
+    /// that a table has due, an event for the application, a parked call to replay, an upload's next
+    /// piece, abort or call, a new message.
     fn run<'a, const HAS_TABLES: bool, const HAS_UPLOADS: bool>(
         &'a mut self,
         server: &'a Server<'a>,
@@ -94,7 +95,7 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
         let mut scratch = Scratch::new(self.scratch);
         let (mut tables, mut calls, mut due_pending) = (None, None, None);
         let (mut headers, mut is_json, mut ends_upload, mut can_park) = (None, false, false, true);
-        // From here on the client gets an error unless it gets an answer, whatever fails between.
+        // From here on a request with an id gets an error unless it is answered, whatever fails between.
         self.pending = PendingReply::failing(unfinished.unwrap_or(&UNFINISHED));
         let text = if let Some(error) = unfinished {
             *outcome = Outcome::Refuse(error.plain());
@@ -123,6 +124,8 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
             *outcome = Outcome::Deprecated(feature);
             ""
         } else if HAS_UPLOADS
+            // Another call must not come between an upload's pieces.
+            && !self.tables.has_work()
             && let Some(uploads) = &mut self.uploads
             && let Some(next) = uploads.next(&mut self.input, &mut self.info, &server.catalog)
         {
@@ -132,9 +135,8 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
         } else {
             let mut incoming = Incoming::default();
             if HAS_TABLES && self.tables.begin_step() {
-                let frame;
-                (calls, frame, self.pending.progress) = scratch.borrow(&mut self.tables, true);
-                incoming = Incoming::new(IncomingKind::Message, frame);
+                (calls, incoming, self.pending.progress) =
+                    scratch.split_tables(&mut self.tables, true);
             } else {
                 tables = HAS_TABLES.then_some(&mut self.tables);
                 if has_input {
@@ -176,7 +178,7 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
             self.pending = PendingReply::NONE;
         }
         if let Some(tables) = tables {
-            (calls, _, _) = scratch.borrow(tables, false);
+            (calls, _, _) = scratch.split_tables(tables, false);
         }
         if !can_park {
             // A replay could not bring back what was streamed.

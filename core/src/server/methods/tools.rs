@@ -61,10 +61,11 @@ fn refuse_list<'a>(request: &Request<'a>) -> Served<'a> {
     ))
 }
 
-/// Finds the tool of a scanned `frame`, if that is a call, and validates its arguments. If they do
-/// not fit, quoted numbers and the like are rewritten, for [`call`] to validate again.
+/// Finds the tool of a scanned `frame`, if that is a call, and validates its arguments. If they fail
+/// the schema, quoted numbers and the like are rewritten, for [`call`] to validate again.
 ///
-/// This comes before the frame is borrowed as text, after which it cannot be changed.
+/// This comes before the frame is borrowed as text, after which it cannot be changed. The result
+/// means nothing: it is there for `?`.
 #[tuning::for_speed(inline(always))]
 #[tuning::for_size(inline(never))]
 pub(crate) fn prepare(
@@ -112,5 +113,5 @@ fn validate<'a>(request: &Request<'a>) -> Result<(), Refusal<'a>> {
     if !arguments.is_object() {
         return Err(WRONG_TYPE.about("arguments"));
     }
-    BAD_ARGUMENT.unless_fits(tool.input, arguments)
+    BAD_ARGUMENT.check_schema(tool.input, arguments)
 }

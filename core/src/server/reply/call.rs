@@ -56,12 +56,12 @@ impl<W: PreparedText> Members for TextResult<W> {
 /// Refuses a success without structure from a tool that promised some.
 #[inline(always)]
 pub(super) fn allow_unstructured(request: &Request<'_>) -> Result<(), Refusal<'static>> {
-    unstructured(request).map_or(Ok(()), |error| Err(error.plain()))
+    missing_structure_error(request).map_or(Ok(()), |error| Err(error.plain()))
 }
 
 #[tuning::for_speed(inline)]
 #[tuning::for_size(inline(never))]
-fn unstructured(request: &Request<'_>) -> Option<&'static ErrorTemplate> {
+fn missing_structure_error(request: &Request<'_>) -> Option<&'static ErrorTemplate> {
     request.tool()?.unstructured()
 }
 

@@ -34,8 +34,8 @@ static NAME_TOO_LATE: ErrorTemplate = ErrorTemplate::bad_request(
 /// What an [engine](crate::Engine::uploads) needs to hand on arguments that are larger than memory.
 ///
 /// A tool may have one argument of the type [`StreamedBytes`](crate::StreamedBytes) or
-/// [`StreamedText`](crate::StreamedText). Its content comes in `Event::Upload`s. The next event but
-/// for those is either the `Event::Call`, with the other arguments validated, or
+/// [`StreamedText`](crate::StreamedText). Its content comes in `Event::Upload`s. After them comes
+/// either its `Event::Call`, before any other request, with the other arguments validated, or
 /// `Event::UploadAborted`. So stage the pieces, and commit in the call.
 ///
 /// ```
@@ -89,11 +89,11 @@ pub struct Uploads {
 enum Phase {
     #[default]
     Idle,
-    /// The frame is still arriving. That part of it has been handed on, and is to be cut out.
+    /// The frame is still arriving. The range has been handed on, and is to be cut out.
     Arriving(Range<usize>),
-    /// The frame is still arriving, and cannot be served. The refusal is that, or has been sent.
+    /// The frame is still arriving, and cannot be served. `None` means that its refusal was sent.
     Failed(Option<Refusal<'static>>),
-    /// The frame is whole and valid, and that is the content still in it.
+    /// The frame is whole and valid, and the range is the content that is still in it.
     Whole(Range<usize>),
     /// All has been handed on.
     Complete,

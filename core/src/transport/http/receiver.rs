@@ -6,7 +6,7 @@ use super::head::Head;
 use super::response::Responder;
 use super::text::after;
 use crate::json::search;
-use crate::rpc::pruner::Pruner;
+use crate::rpc::pruner::{Pruner, TOO_LONG};
 use crate::transport::{Incoming, IncomingKind, Partial, Receiver, Transport};
 use core::ops::Range;
 
@@ -70,6 +70,8 @@ enum Due {
     Request,
     /// The body fills the buffer, and more of it is to come.
     Relief,
+    /// The engine found a fault in it then. These bytes of the buffer hold its id.
+    Rejected(usize, usize),
     Refusal(Fault),
 }
 
@@ -139,6 +141,12 @@ impl<'b> Http<'b> {
         let is_head = matches!(part, Part::RequestLine | Part::Header);
         // The parser wants a blank line after a line of the head, which takes one byte more.
         if length + usize::from(is_head) > self.room() {
+            if !is_head && !self.request.is_pruned && self.request.dropped.is_none() {
+                self.begin_pruning();
+                if !self.pruner.keeps_only_id() {
+                    return Ok(true);
+                }
+            }
             return Err(if is_head {
                 Fault::LineTooLong
             } else {
@@ -405,7 +413,11 @@ impl<'b> Receiver<'b> for Http<'b> {
 
     fn lost(&mut self) {
         // The engine must hear that a request has ended, if it may have had part of it.
-        if self.pauses && self.request.is_pruned && self.request.part != Part::Nothing {
+        if self.pauses
+            && self.request.is_pruned
+            && self.request.part != Part::Nothing
+            && self.request.dropped.is_none()
+        {
             self.due = Some(Due::Refusal(Fault::CutShort));
         }
         self.close();
@@ -462,6 +474,13 @@ impl<'b> Receiver<'b> for Http<'b> {
                 responder.open(terms, Some(status));
                 Incoming::new(IncomingKind::Refused(refusal), &mut [])
             }
+            // The engine has its own cause for this refusal, and the status follows from that.
+            Some(Due::Rejected(start, end)) => {
+                self.paused = true;
+                responder.open(terms, None);
+                let kind = IncomingKind::Refused(TOO_LONG.at(self.buffer.len()));
+                Incoming::new(kind, self.buffer.get_mut(start..end).unwrap_or_default())
+            }
             Some(Due::Relief) => {
                 self.due = Some(Due::Relief);
                 Incoming::default()
@@ -506,7 +525,16 @@ impl<'b> Receiver<'b> for Http<'b> {
             name,
         });
         self.request.body.end = body.start + self.pruner.length();
-        if !self.needs_relief() {
+        if self.pruner.keeps_only_id() {
+            let Range { start, end } = self.request.body;
+            self.refuse(Fault::BodyTooLong);
+            self.due = Some(Due::Rejected(start, end));
+            if let Part::Data(left) = self.request.part
+                && self.expect(left).is_err()
+            {
+                self.close();
+            }
+        } else if !self.needs_relief() {
             self.due = None;
             self.advance();
         }

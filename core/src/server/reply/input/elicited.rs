@@ -58,7 +58,7 @@ pub(super) fn form<'a>(
                 content.is_object() || !content.is_null() && !content.is_object_like()
             })
             .unwrap_or(Value::EMPTY_OBJECT);
-        UNFIT.unless_fits(schema, content).map(|()| content)
+        UNFIT.check_schema(schema, content).map(|()| content)
     })
 }
 

@@ -17,6 +17,7 @@ const ID_HASH: usize = 16;
 /// The last progress, and a byte that says whether there was any.
 const PROGRESS: usize = 20;
 const HAS_PROGRESS: usize = 24;
+const IS_PRUNED: usize = 25;
 pub(super) const HEADER: usize = 26;
 const DEAD: usize = 0;
 
@@ -111,6 +112,7 @@ impl Records<'_> {
         question: usize,
         id_hash: usize,
         progress: Option<u32>,
+        is_pruned: bool,
     ) -> usize {
         let record = self.usage.used;
         self.set_word(record + QUESTION, question);
@@ -118,7 +120,7 @@ impl Records<'_> {
         self.set_word(record + PROGRESS, progress.unwrap_or_default() as usize);
         search::copy(
             self.get(record + HAS_PROGRESS..record + HEADER),
-            &[progress.is_some().into()],
+            &[progress.is_some().into(), is_pruned.into()],
         );
         self.resize_last(record, length);
         record
@@ -136,6 +138,11 @@ impl Records<'_> {
         let frame = record + QUESTION..self.end(record);
         search::copy(self.get(frame.clone()), OPENING);
         (frame, progress)
+    }
+
+    /// Whether the call had lost metadata to pruning. Ask before the record is opened.
+    pub(super) fn is_pruned(&mut self, record: usize) -> bool {
+        self.get(record + IS_PRUNED..record + HEADER) == [1]
     }
 
     pub(super) fn kill(&mut self, record: usize) {

@@ -9,6 +9,7 @@ use crate::json::{Value, Writer};
 use crate::rpc::refusal::{ErrorTemplate, Refusal};
 use crate::server::request::Request;
 use crate::server::tables::hub::hash;
+use crate::transport::Incoming;
 use crate::wire::envelope::Member;
 
 static FULL: ErrorTemplate = ErrorTemplate::internal(
@@ -42,7 +43,7 @@ pub(crate) struct ParkingSpace<'a> {
 pub(crate) struct Lent<'a> {
     pub(crate) space: ParkingSpace<'a>,
     /// The frame to run again, if any, and the progress that its call has reported.
-    pub(crate) replay: &'a mut [u8],
+    pub(crate) replay: Incoming<'a>,
     pub(crate) progress: Option<u32>,
 }
 
@@ -73,9 +74,13 @@ impl ParkingSpace<'_> {
             w.raw("}}");
         });
         let length = HEADER + length.ok_or(full)?;
-        let record = self
-            .records
-            .append(length, first, id_hash(request.id()), progress);
+        let record = self.records.append(
+            length,
+            first,
+            id_hash(request.id()),
+            progress,
+            request.is_pruned(),
+        );
         if count == 0 {
             self.rounds.ready = Some(record);
         } else {

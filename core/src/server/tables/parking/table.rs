@@ -7,7 +7,7 @@ use crate::rpc::same_id;
 use crate::server::outcome::Outcome;
 use crate::server::pending::{CLOSING, PendingReply};
 use crate::server::tables::table::{Due, Table};
-use crate::transport::clamp;
+use crate::transport::{Incoming, IncomingKind, clamp};
 use crate::wire::envelope::{Envelope, Member};
 use core::ops::Range;
 
@@ -194,8 +194,9 @@ impl<B: AsRef<[u8]> + AsMut<[u8]> + Send> Table for Parking<B> {
     }
 
     fn lend(&mut self, replays: bool) -> Option<Lent<'_>> {
-        let (mut frame, mut progress) = (0..0, None);
+        let (mut frame, mut progress, mut is_pruned) = (0..0, None, false);
         if let Some(record) = self.rounds.ready.take_if(|_| replays) {
+            is_pruned = self.records().is_pruned(record);
             (frame, progress) = self.records().open(record);
             self.replayed = Some((record, frame.clone()));
         }
@@ -210,7 +211,10 @@ impl<B: AsRef<[u8]> + AsMut<[u8]> + Send> Table for Parking<B> {
                 records,
                 rounds: &mut self.rounds,
             },
-            replay: earlier.get_mut(frame)?,
+            replay: Incoming {
+                is_pruned,
+                ..Incoming::new(IncomingKind::Message, earlier.get_mut(frame)?)
+            },
             progress,
         })
     }
