@@ -10,6 +10,7 @@
 //! | Slow calls | [`Calls`], [`Ticket`], [`Progress`] |
 //! | Events from the device | [`Subscriptions`], [`Hub`] |
 //! | Arguments larger than RAM | [`Uploads`] |
+//! | A serial line with checksums | [`Engine::checked`] |
 //! | Asking the user | [`Request::confirm`], [`Question`] |
 //! | WebSocket, MQTT, BLE | [`Messages`], [`Server::page_bytes`] |
 //! | Schemas built at run time | [`schema`], [`Tool`] |
@@ -77,6 +78,7 @@ pub use catalog::{Argument, Cache, Icon, Prompt, RawObject, Resource, Template, 
 
 mod transport;
 pub use transport::Transport;
+pub use transport::checked::receiver::Checked;
 pub use transport::lines::Lines;
 
 mod server;

@@ -1,6 +1,7 @@
 //! Turns bytes into whole messages, and back. A transport does no I/O. It writes no JSON,
 //! and reads it only through the pruner, to shorten a long message.
 
+pub(crate) mod checked;
 #[cfg(feature = "http")]
 pub(crate) mod http;
 pub(crate) mod lines;
@@ -146,6 +147,8 @@ impl Piece {
 pub trait Framing {
     /// The bytes at the end of the output buffer that the encoder leaves to `encoded`.
     const RESERVED: usize = 0;
+    /// Whether the stream gets what [`translate`](Self::translate) makes of the output.
+    const TRANSLATES: bool = false;
 
     /// If the message before was left unfinished, this is where it is given up.
     fn begin(&mut self, piece: Piece, body: &dyn Encode);
@@ -158,6 +161,18 @@ pub trait Framing {
     /// and has finished `done` if that is given. It may change `buffer` from `fresh` on, and
     /// returns where the output now ends.
     fn encoded(&mut self, buffer: &mut [u8], fresh: Range<usize>, done: Option<Piece>) -> usize;
+
+    /// For output that grows by more than a buffer can hold. Drops the `sent` bytes of the reserved
+    /// space, refills it from the text between two places in `buffer`, moving the first, and returns
+    /// what is to be sent. It is asked after every piece, so it may send bytes of its own.
+    fn translate<'a>(
+        &mut self,
+        _buffer: &'a mut [u8],
+        _text: (&mut usize, usize),
+        _sent: usize,
+    ) -> &'a [u8] {
+        &[]
+    }
 
     /// Starts over. `cut` says that bytes were dropped unsent.
     fn reset(&mut self, cut: bool);

@@ -4,6 +4,7 @@ use super::{Framing, Piece};
 use crate::json::writer::Cursor;
 use crate::json::{Encode, Writer, search};
 
+#[repr(C)] // Small offsets make short instructions.
 pub(crate) struct Output<'b, F> {
     buffer: &'b mut [u8],
     pub(crate) backlog: Backlog,
@@ -61,7 +62,7 @@ impl<F: Framing> Sink for Output<'_, F> {
         let start = self.backlog.end;
         let limit = self.buffer.len().saturating_sub(F::RESERVED);
         // The framing may have filled some of what is reserved, which leaves the encoder no room.
-        let limit = if F::RESERVED == 0 {
+        let limit = if F::RESERVED == 0 || F::TRANSLATES {
             limit
         } else {
             limit.max(start)
@@ -72,7 +73,7 @@ impl<F: Framing> Sink for Output<'_, F> {
         let (end, finished) = writer.finish();
         let done = finished.then_some(piece);
         self.backlog.end = self.framing.encoded(self.buffer, start..end, done);
-        self.backlog.unflushed |= self.backlog.end != 0;
+        self.backlog.unflushed |= self.backlog.end != 0 || F::TRANSLATES;
         match (finished, end) {
             (true, _) => Filled::All,
             (false, 0) => Filled::Stalled,
@@ -82,6 +83,14 @@ impl<F: Framing> Sink for Output<'_, F> {
 
     fn unsent(&mut self, sent: usize) -> &[u8] {
         let backlog = &mut self.backlog;
+        if F::TRANSLATES {
+            let text = (&mut backlog.start, backlog.end);
+            let unsent = self.framing.translate(self.buffer, text, sent);
+            if unsent.is_empty() {
+                (backlog.start, backlog.end) = (0, 0);
+            }
+            return unsent;
+        }
         backlog.start = backlog.start.wrapping_add(sent);
         if backlog.start >= backlog.end {
             (backlog.start, backlog.end) = (0, 0);

@@ -1,5 +1,6 @@
 //! The state of one link, and what it does next. No I/O happens here.
 
+mod checked;
 #[cfg(feature = "http")]
 mod http;
 mod input;

@@ -12,8 +12,8 @@ use embassy_futures::select::{Either, select};
 use embassy_time::{Duration, Instant, Ticker, Timer};
 use picomcp::asynch::{Connection, Event, Reply};
 use picomcp::{
-    Buffers, Calls, Change, Engine, Error, Hub, Resource, Server, Subscriptions, Ticket, Tools,
-    kind,
+    Buffers, Calls, Change, Checked, Engine, Error, Hub, Resource, Server, Subscriptions, Ticket,
+    Tools, kind,
 };
 use uart::Uart;
 
@@ -69,7 +69,7 @@ async fn heartbeat() {
     }
 }
 
-async fn turn(mcp: &mut Connection<'_, Uart>, waits: &mut Waits) -> Result<(), Error> {
+async fn turn(mcp: &mut Connection<'_, Uart, Checked<'_>>, waits: &mut Waits) -> Result<(), Error> {
     // `wait` loses nothing when it is dropped. The sends stay outside the `select`.
     match select(first_to_end(waits), mcp.wait()).await {
         Either::First(ticket) => {
@@ -132,7 +132,7 @@ async fn main(spawner: Spawner) {
     };
     let mut calls = Calls::<MAX_WAITS>::new(&HUB);
     let mut subscriptions = Subscriptions::<2, 2>::new(&HUB);
-    let engine = Engine::new(buffers)
+    let engine = Engine::checked(buffers)
         .calls(&mut calls)
         .subscriptions(&mut subscriptions);
     let mut mcp = Connection::new(Uart::start(), engine);
