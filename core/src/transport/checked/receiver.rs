@@ -226,18 +226,18 @@ impl<'b, const MEMORY: usize> Receiver<'b> for Checked<'b, MEMORY> {
     }
 
     fn take(&mut self, sender: &mut Sender<MEMORY>) -> Incoming<'_> {
-        // This is a step of its own, so that the report goes out before a handler takes its time.
+        // Each of these is a step of its own. The report goes out before a handler takes its time,
+        // and the engine sees that `lines` is ready before it takes from it.
         if core::mem::take(&mut self.state.is_complete) {
             self.complete(sender);
-            return Incoming::default();
-        }
-        while !self.lines.is_ready(&sender.lines) {
-            if !self.holds_text() {
-                return Incoming::default();
+        } else if self.lines.is_ready(&sender.lines) {
+            return self.lines.take(&mut sender.lines);
+        } else {
+            while self.holds_text() && !self.lines.is_ready(&sender.lines) {
+                self.hand_on(sender);
             }
-            self.hand_on(sender);
         }
-        self.lines.take(&mut sender.lines)
+        Incoming::default()
     }
 
     fn taken(&mut self) -> &mut [u8] {
@@ -249,7 +249,7 @@ impl<'b, const MEMORY: usize> Receiver<'b> for Checked<'b, MEMORY> {
         self.lines.reset();
     }
 
-    fn is_mid_message(&self) -> bool {
+    fn is_mid_message(&mut self) -> bool {
         self.state.mode == Mode::Plain && self.lines.is_mid_message()
     }
 }

@@ -47,6 +47,7 @@ impl Sim {
                 keepalive: Some(Duration::from_millis(KEEPALIVE)),
                 byte_time: Duration::from_secs(1) / bytes_per_second as u32,
                 seed: board.now,
+                requires_checked: false,
             }),
             now: board.now,
             board,

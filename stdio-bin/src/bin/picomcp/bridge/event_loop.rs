@@ -66,6 +66,10 @@ impl EventLoop {
 
     /// Writes what the hosts are still owed, and returns the exit status.
     pub fn finish(mut self, inbox: &Receiver<Event>) -> ExitCode {
+        self.bridge.link_report().inspect(|report| log(report));
+        if self.bridge.has_failed() {
+            self.status = ExitCode::FAILURE;
+        }
         let started = Instant::now();
         while self.outboxes.values().any(|outbox| outbox.backlog() > 0)
             && started.elapsed() < LINGER
@@ -106,7 +110,6 @@ impl EventLoop {
         match &input {
             // The port stays locked until its writer is gone.
             Input::Closed(_) => self.writer = None,
-            Input::Abandoned(_) => self.status = ExitCode::FAILURE,
             Input::Left(host) => drop(self.outboxes.remove(host)),
             _ => {}
         }

@@ -57,6 +57,9 @@ pub struct Args {
     /// How often to make sure that a quiet board still has its subscriptions; 0 for never
     #[arg(long, value_name = "SECONDS", default_value = "5", value_parser = seconds)]
     keepalive: Duration,
+    /// Refuse a board that has no checked link
+    #[arg(long)]
+    require_checked: bool,
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -93,6 +96,7 @@ pub fn run(args: Args) -> ExitCode {
             None => Duration::from_secs(1) * BITS_PER_BYTE / args.baud,
         },
         seed: RandomState::new().hash_one(std::process::id()),
+        requires_checked: args.require_checked,
     });
     let (events, inbox) = mpsc::sync_channel(64);
     let signals = match Signals::watch(&events) {

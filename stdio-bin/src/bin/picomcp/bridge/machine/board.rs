@@ -7,7 +7,7 @@ use super::link::Received;
 use super::prober::Drained;
 use super::refusals::{self, PARSE_ERROR};
 use super::{Bridge, Fault, Field, HostId, Kind, LinkState, Message, Peer, Role, Time};
-use super::{closing, forward};
+use super::{closing, forward, ids};
 
 /// About how many bytes the greeting has.
 const LONGEST_PROBE: usize = 128;
@@ -22,6 +22,10 @@ impl Bridge {
                     self.prober.noise(self.now);
                 }
                 Received::Fragment { id, is_reply } => self.reply_broke(id.as_deref(), is_reply),
+                Received::Opened => self.link_settled(true),
+                Received::Probed(id) => self.probe_answered(id),
+                Received::Lost => self.output_lost(),
+                Received::Closed { may_have_run } => self.session_closed(may_have_run),
             }
         }
     }
@@ -44,6 +48,9 @@ impl Bridge {
     }
 
     fn board_message(&mut self, message: &Message, took: Duration) {
+        if self.take_description(message) {
+            return;
+        }
         let id = self.ids.recognize(message.get(Field::Id));
         let is_reply = matches!(message.kind(), Kind::Result | Kind::Error);
         if is_reply {
@@ -64,7 +71,9 @@ impl Bridge {
         match message.kind() {
             Kind::Notification => self.board_notified(message),
             // A board's request with one of our ids is an echo.
-            Kind::Request if id.is_none() || self.peer == Peer::Bridge => self.board_asked(message),
+            Kind::Request if id.is_none_or(ids::is_short) || self.peer == Peer::Bridge => {
+                self.board_asked(message)
+            }
             Kind::Error if message.get(Field::Id).is_none_or(|id| id == "null") => {
                 self.prober.garbled(self.now);
                 self.discard(message);
@@ -81,14 +90,19 @@ impl Bridge {
         self.prober.replied(id);
         if let Some(call) = self.calls.remove(id) {
             self.last_progress = self.now;
+            self.link.remember(&call.job.message, reply);
             self.call_replied(call, reply);
         } else if self.prober.awaits(id) {
-            if let Some(drained) = self.prober.probe_answered(id, self.now) {
-                self.last_progress = self.now;
-                self.board_drained(&drained);
-            }
+            self.probe_answered(id);
         } else {
             self.subscription_ended(id, Some(reply));
+        }
+    }
+
+    fn probe_answered(&mut self, id: u64) {
+        if let Some(drained) = self.prober.probe_answered(id, self.now) {
+            self.last_progress = self.now;
+            self.board_drained(&drained);
         }
     }
 
@@ -119,8 +133,7 @@ impl Bridge {
     /// The board has dealt with everything that it was sent.
     fn board_drained(&mut self, drained: &Drained) {
         if matches!(self.state, LinkState::Greeting) {
-            self.state = LinkState::Up;
-            return;
+            return self.greeting_answered();
         }
         let cut = self.calls.take_cut();
         self.lose_calls(cut, &Fault::Cut);

@@ -33,6 +33,8 @@ pub enum Phase {
         until: Time,
     },
     Finished,
+    /// There is no board that it may use.
+    Abandoned,
 }
 
 fn notification(method: &str) -> String {
@@ -47,7 +49,11 @@ pub fn hello() -> String {
 impl Bridge {
     /// Whether the process should exit.
     pub fn is_finished(&self) -> bool {
-        matches!(self.phase, Phase::Finished)
+        matches!(self.phase, Phase::Finished | Phase::Abandoned)
+    }
+
+    pub fn has_failed(&self) -> bool {
+        matches!(self.phase, Phase::Abandoned)
     }
 
     pub(super) fn is_flushing(&self) -> bool {
@@ -58,6 +64,7 @@ impl Bridge {
         if matches!(self.phase, Phase::Serving { stop_at: None }) {
             self.hosts.insert(host, Host::default());
             self.tell_host(host, hello());
+            self.describe_link(host);
         }
     }
 
@@ -72,7 +79,7 @@ impl Bridge {
         while let Some(job) = self.dequeue(STDIO) {
             self.fail(&job, &Fault::Unreachable(cause.to_owned()));
         }
-        self.phase = Phase::Finished;
+        self.phase = Phase::Abandoned;
     }
 
     /// The bridge that has the port is exiting, and has run nothing that it has not answered.
@@ -90,7 +97,7 @@ impl Bridge {
         match self.phase {
             Phase::Serving { stop_at } => stop_at.or_else(|| self.last_write_deadline()),
             Phase::Cancelling { until } | Phase::Flushing { until } => Some(until),
-            Phase::Finished => None,
+            Phase::Finished | Phase::Abandoned => None,
         }
     }
 

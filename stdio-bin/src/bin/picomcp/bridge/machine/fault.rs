@@ -33,6 +33,8 @@ pub enum Fault {
     Disconnected(String),
     Reset,
     Cut,
+    /// A checked link lost more of the output than it could repair.
+    Damaged,
     Garbled,
     Reinitialized,
     HostGone,
@@ -62,7 +64,7 @@ impl Fault {
             Self::TimedOut(_) => "timeout",
             Self::Disconnected(_) => "disconnected",
             Self::Reset | Self::Reinitialized => "reset",
-            Self::Cut => "cut",
+            Self::Cut | Self::Damaged => "cut",
             Self::HostGone => "hostClosed",
         }
     }
@@ -110,6 +112,7 @@ impl fmt::Display for Fault {
             ),
             Self::Reset => f.write_str("the board was reset before it replied"),
             Self::Cut => f.write_str("the reply was cut short, by a reset or by line noise"),
+            Self::Damaged => f.write_str("line noise damaged the board's output beyond repair"),
             Self::Garbled => f.write_str("the board received a garbled line and sent no reply"),
             Self::Reinitialized => f.write_str("a new `initialize` ended the session"),
             Self::HostGone => f.write_str("input ended while the board waited for an answer"),

@@ -26,6 +26,9 @@ pub enum Field {
     Handshake,
     Revision,
     Meta,
+    Capabilities,
+    ClientInfo,
+    ServerInfo,
     /// The revision and the capabilities in an `initialize`.
     LegacyRevision,
     LegacyCapabilities,
@@ -42,6 +45,9 @@ pub enum Field {
 }
 
 const REVISION: &str = "io.modelcontextprotocol/protocolVersion";
+const CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
+const CLIENT_INFO: &str = "io.modelcontextprotocol/clientInfo";
+const SERVER_INFO: &str = "io.modelcontextprotocol/serverInfo";
 const SUBSCRIPTION: &str = "io.modelcontextprotocol/subscriptionId";
 
 const PATHS: &[(&[&str], Field)] = &[
@@ -57,9 +63,12 @@ const PATHS: &[(&[&str], Field)] = &[
     (&["params", "level"], Field::Level),
     (&["params", "_meta"], Field::Meta),
     (&["params", "_meta", REVISION], Field::Revision),
+    (&["params", "_meta", CAPABILITIES], Field::Capabilities),
+    (&["params", "_meta", CLIENT_INFO], Field::ClientInfo),
     (&["params", "_meta", "progressToken"], Field::OfferedToken),
     (&["params", "_meta", SUBSCRIPTION], Field::Subscription),
     (&["result"], Field::Result),
+    (&["result", "_meta", SERVER_INFO], Field::ServerInfo),
     (&["result", "_meta", SUBSCRIPTION], Field::Subscription),
     (&["result", "capabilities", "tools"], Field::Tools),
     (&["result", "capabilities", "resources"], Field::Resources),

@@ -11,6 +11,7 @@ mod calls;
 mod closing;
 mod fault;
 mod forward;
+mod greeting;
 mod host;
 mod host_lines;
 mod ids;
@@ -65,6 +66,8 @@ pub struct Settings {
     pub byte_time: Duration,
     /// Chooses the ids. It should be different for each run.
     pub seed: u64,
+    /// Whether to refuse a board that has no checked link.
+    pub requires_checked: bool,
 }
 
 /// What is at the other end of the link.
@@ -93,6 +96,9 @@ pub enum Input {
     Closed(String),
     /// The link could not be opened, for this reason, and never will be.
     Abandoned(String),
+    /// A signal asks how the link has fared.
+    #[cfg_attr(not(unix), expect(dead_code, reason = "only Unix has the signal"))]
+    Report,
     Tick,
 }
 
@@ -157,6 +163,10 @@ pub struct Bridge {
     link: Link,
     state: LinkState,
     peer: Peer,
+    /// How many greetings the board has answered on this connection.
+    greetings: u8,
+    /// What the link last turned out to be.
+    is_checked: Option<bool>,
     prober: Prober,
     /// The board's frame buffer, once it has been shown to be this small.
     frame_limit: Option<usize>,
@@ -197,6 +207,8 @@ impl Bridge {
             link: Link::new(settings.byte_time),
             state: LinkState::Unopened,
             peer: Peer::Board,
+            greetings: 0,
+            is_checked: None,
             prober: Prober::new(Duration::ZERO),
             frame_limit: None,
             supplies_tokens: true,
@@ -226,16 +238,25 @@ impl Bridge {
             Input::Left(host) => self.remove_host(host),
             Input::Stop => self.stop(),
             Input::Board(bytes) => {
-                let received = self.link.receive(&bytes, now);
-                self.board_wrote(received);
+                let mut bytes = &*bytes;
+                while !bytes.is_empty() {
+                    let received = self.link.receive(&mut bytes, now);
+                    self.board_wrote(received);
+                }
             }
             Input::Written => {
                 self.link.written(now);
-                self.transmitted();
+                if self.link.has_advanced() {
+                    self.transmitted();
+                }
             }
             Input::Opened(peer) => self.link_opened(peer),
             Input::Closed(cause) => self.link_lost(cause),
             Input::Abandoned(cause) => self.abandon(&cause),
+            Input::Report => {
+                let report = self.link_report();
+                self.log(report.unwrap_or_else(|| "this bridge has no checked link".to_owned()));
+            }
             Input::Tick => {}
         }
         // Each step can make another due at once, and no timer would ask for that one.
@@ -245,30 +266,30 @@ impl Bridge {
 
     fn link_opened(&mut self, peer: Peer) {
         self.peer = peer;
-        self.link = Link::new(match peer {
+        self.link.restart(match peer {
             Peer::Board => self.settings.byte_time,
             Peer::Bridge => Duration::ZERO,
         });
-        self.prober = Prober::new(self.link.latency());
-        self.state = LinkState::Up;
-        if peer == Peer::Board {
-            self.state = LinkState::Greeting;
-            self.prober.greet(self.now);
-        }
+        self.greet();
     }
 
     fn link_lost(&mut self, cause: String) {
         let rest = self.link.finish(self.now);
         self.board_wrote(rest);
+        self.link.restart(Duration::ZERO);
+        self.start_over(&Fault::Disconnected(cause.clone()));
+        self.state = LinkState::Down(cause);
+    }
+
+    /// Gives up all that the board was doing, and queues what restores the rest after a greeting.
+    fn start_over(&mut self, fault: &Fault) {
         let was_up = matches!(self.state, LinkState::Up);
-        self.state = LinkState::Down(cause.clone());
-        self.link = Link::new(Duration::ZERO);
         self.prober = Prober::new(Duration::ZERO);
         self.sending = Sending::Nothing;
         self.unconfirmed = None;
         if was_up {
             self.last_progress = self.now;
-            self.lose_calls(self.calls.ids(), &Fault::Disconnected(cause));
+            self.lose_calls(self.calls.ids(), fault);
             // The greeting on the next link makes the board forget all that these refer to.
             self.control.clear();
             self.reopen_subscriptions();
@@ -287,6 +308,13 @@ impl Bridge {
                 return id;
             }
         }
+    }
+
+    /// A subscription keeps a long id, which the board's own ids cannot be taken for.
+    fn id_for(&mut self, request: &Message) -> u64 {
+        let is_short = self.link.is_checked() && request.method() != "subscriptions/listen";
+        let short = is_short.then(|| self.ids.issue_short());
+        (short.filter(|&id| self.calls.get(id).is_none())).unwrap_or_else(|| self.fresh_id())
     }
 
     fn job(&mut self, host: HostId, message: Message, role: Role) -> Job {
@@ -333,6 +361,9 @@ impl Bridge {
                     self.fail(&job, &Fault::Unresponsive(*silence));
                 }
                 (Some((job, _)), Fault::TimedOut(_)) => self.fail(&job, fault),
+                (Some((job, _)), Fault::Damaged) if job.message.method() == "resources/read" => {
+                    self.retry(job, fault);
+                }
                 (Some((job, _)), _) if job.message.is_repeatable() => self.retry(job, fault),
                 (Some((job, _)), _) => self.fail(&job, fault),
             }

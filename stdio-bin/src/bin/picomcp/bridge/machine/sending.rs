@@ -22,14 +22,17 @@ impl Bridge {
         if !matches!(self.state, LinkState::Greeting | LinkState::Up) {
             return false;
         }
+        self.link.await_replies(!self.calls.is_empty());
         if let Some(bytes) = self.link.transmit(self.now) {
             self.outputs.push(Output::Board(bytes));
-            self.transmitted();
+            if self.link.has_advanced() {
+                self.transmitted();
+            }
             true
         } else if !self.link.is_idle() || self.is_flushing() {
             false
         } else if self.prober.is_idle() {
-            self.start_next_job()
+            matches!(self.state, LinkState::Up) && self.start_next_job()
         } else {
             self.prober.probe_due().is_some_and(|at| at <= self.now) && self.send_probe()
         }
@@ -68,18 +71,26 @@ impl Bridge {
         if self.link.must_hold(self.now, Pace::Yielding) {
             return false;
         }
+        let id = self.fresh_id();
+        let is_first = self.prober.probe(id);
+        if self.link.is_checked() {
+            self.link.probe(id);
+            self.prober.probe_sent(self.now);
+            self.sending = Sending::Nothing;
+            return true;
+        }
         if matches!(self.state, LinkState::Greeting) {
             // An earlier host's request may lack only its line ending.
-            self.link.discard_partial();
-            self.send_reset();
+            self.link.greet();
+            if self.greetings == 0 {
+                self.send_reset();
+            }
         } else {
             self.link.resynchronize();
         }
         // A server of any era answers `ping` at once, if only with an error.
-        let id = self.fresh_id();
         let ping = format!(r#"{{"jsonrpc":"2.0","id":{id},"method":"ping"}}"#);
         self.link.send(&ping, Pace::Burst);
-        let is_first = self.prober.probe(id);
         self.sending = Sending::Probe { is_first };
         true
     }
@@ -145,7 +156,7 @@ impl Bridge {
     fn start(&mut self, mut job: Job, pace: Pace) {
         job.attempts += 1;
         self.unconfirmed = None;
-        let request = (job.message.kind() == Kind::Request).then(|| self.fresh_id());
+        let request = (job.message.kind() == Kind::Request).then(|| self.id_for(&job.message));
         if self.peer == Peer::Board {
             // The bridge's own requests take a board no time, so silence after one is never work.
             let is_own = matches!(

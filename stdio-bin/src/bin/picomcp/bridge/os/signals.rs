@@ -1,4 +1,4 @@
-//! Notices that the host wants the bridge gone, or is gone itself.
+//! Notices that the host wants the bridge gone, or is gone itself, and that someone wants a report.
 
 use std::io;
 use std::sync::{Arc, OnceLock};
@@ -6,7 +6,7 @@ use std::thread;
 
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::retry_on_intr;
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGUSR1};
 use signal_hook::low_level::emulate_default_handler;
 
 use crate::bridge::machine::{Input, STDIO};
@@ -18,11 +18,15 @@ pub struct Signals {
 
 impl Signals {
     pub fn watch(events: &Events) -> io::Result<Self> {
-        let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGTERM])?;
+        let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGTERM, SIGUSR1])?;
         let first = Arc::new(OnceLock::new());
         let (received, stop) = (Arc::clone(&first), events.clone());
         thread::spawn(move || {
             for signal in &mut signals {
+                if signal == SIGUSR1 {
+                    let _ = stop.send(Event::Input(Input::Report));
+                    continue;
+                }
                 // A terminal's Ctrl-C may come twice, directly and through a launcher, so a second
                 // signal does not cut the first one's work short.
                 if received.set(signal).is_ok() {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{Message, Received, Time};
 
 /// A longer line is dropped, so that a board that never ends one cannot use up memory.
-const MAX_LINE: usize = 16 << 20;
+pub const MAX_LINE: usize = 16 << 20;
 /// A message that comes more slowly than this, and than half the line's speed, is falling behind.
 const SLOWEST_BYTE: Duration = Duration::from_millis(50);
 
@@ -147,7 +147,7 @@ impl Frame {
 ///
 /// It works from the end, since junk before a frame may hold any braces and quotes, or be half of
 /// another frame. That takes linear time, where trying every opening brace would not.
-fn split(mut line: &[u8], mut took: Duration) -> Vec<Received> {
+pub fn split(mut line: &[u8], mut took: Duration) -> Vec<Received> {
     let mut reversed = Vec::new();
     let noise = |bytes: &[u8]| {
         let text = (!bytes.trim_ascii().is_empty()).then(|| Received::Noise(bytes.to_vec()));

@@ -18,7 +18,7 @@ pub struct Writer {
     /// The port has part of a line.
     in_line: bool,
     /// The port has yet to take the last piece.
-    in_write: bool,
+    pub in_write: bool,
     arrival: Time,
 }
 
