@@ -9,6 +9,9 @@ macro_rules! connection {
             $($flag: bool,)?
         }
 
+        /// A connection whose engine is [checked](Engine::checked).
+        pub type CheckedConnection<'b, Io> = Connection<'b, Io, crate::transport::checked::receiver::Checked<'b>>;
+
         /// What the application has to do. A reply that is dropped unsent becomes error -32603.
         #[non_exhaustive]
         pub enum Event<'a, Io> {

@@ -14,10 +14,10 @@ impl<'b> Engine<'b, Checked<'b>> {
     /// bytes of the output buffer, which must have 32 or more.
     ///
     /// ```
-    /// use picomcp::blocking::Connection;
-    /// use picomcp::{Buffers, Checked, Engine};
+    /// use picomcp::blocking::{CheckedConnection, Connection};
+    /// use picomcp::{Buffers, Engine};
     ///
-    /// fn connect<Uart>(uart: Uart, buffers: Buffers) -> Connection<Uart, Checked> {
+    /// fn connect<Uart>(uart: Uart, buffers: Buffers) -> CheckedConnection<Uart> {
     ///     Connection::new(uart, Engine::checked(buffers))
     /// }
     /// ```

@@ -15,7 +15,7 @@ use crate::transport::{Incoming, Receiver, Transport};
 /// `MEMORY` is the room, 512 bytes at most, for text that then travels only once: the values of
 /// `serverInfo`, `clientCapabilities` and `clientInfo`.
 #[repr(C)] // Small offsets make short instructions.
-pub struct Checked<'b, const MEMORY: usize = 80> {
+pub struct Checked<'b, const MEMORY: usize = 56> {
     state: State,
     lines: Lines<'b>,
     piece: [u8; MAX_PIECE],
@@ -44,8 +44,9 @@ struct State {
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Mode {
+    // A state that was all zeros would be made on the stack, and then copied.
     #[default]
-    Plain,
+    Plain = 1,
     Pieces,
     /// A brace has come, which no piece holds. It is damage if a piece's ending soon follows.
     MaybePlain,
@@ -250,6 +251,10 @@ impl<'b, const MEMORY: usize> Receiver<'b> for Checked<'b, MEMORY> {
     }
 
     fn is_mid_message(&mut self) -> bool {
-        self.state.mode == Mode::Plain && self.lines.is_mid_message()
+        match self.state.mode {
+            Mode::Plain => self.lines.is_mid_message(),
+            Mode::Pieces => false,
+            Mode::MaybePlain => true,
+        }
     }
 }

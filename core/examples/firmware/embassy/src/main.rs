@@ -10,10 +10,10 @@ use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use embassy_executor::Spawner;
 use embassy_futures::select::{Either, select};
 use embassy_time::{Duration, Instant, Ticker, Timer};
-use picomcp::asynch::{Connection, Event, Reply};
+use picomcp::asynch::{CheckedConnection, Connection, Event, Reply};
 use picomcp::{
-    Buffers, Calls, Change, Checked, Engine, Error, Hub, Resource, Server, Subscriptions, Ticket,
-    Tools, kind,
+    Buffers, Calls, Change, Engine, Error, Hub, Resource, Server, Subscriptions, Ticket, Tools,
+    kind,
 };
 use uart::Uart;
 
@@ -69,7 +69,7 @@ async fn heartbeat() {
     }
 }
 
-async fn turn(mcp: &mut Connection<'_, Uart, Checked<'_>>, waits: &mut Waits) -> Result<(), Error> {
+async fn turn(mcp: &mut CheckedConnection<'_, Uart>, waits: &mut Waits) -> Result<(), Error> {
     // `wait` loses nothing when it is dropped. The sends stay outside the `select`.
     match select(first_to_end(waits), mcp.wait()).await {
         Either::First(ticket) => {
