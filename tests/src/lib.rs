@@ -24,6 +24,9 @@ mod manual {
     #[doc = include_str!("../../docs/large-requests.md")]
     mod large_requests {}
 
+    #[doc = include_str!("../../docs/link.md")]
+    mod link {}
+
     #[doc = include_str!("../../docs/protocol.md")]
     mod protocol {}
 

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable
 
-from . import Failed, build, expect, greenhouse, instructions, messages, require, uploads
+from . import Failed, build, expect, greenhouse, instructions, messages, pieces, require, uploads
 from .device import INITIALIZE, INTERRUPT_STACK, META, Device, call, frame, text
 from .row import KIB, Row
 
@@ -160,6 +160,24 @@ def growth() -> list[Row]:
     ]
 
 
+def checked() -> list[Row]:
+    """What `minimal` grows by with the checked link."""
+    plain = build.minimal()
+    image = build.changed_minimal("checked", {"Engine::new(": "Engine::checked("}, "", "--features=forbid-panics")
+    with Device(image, paint=True) as device:
+        for line in WORKLOAD:
+            device.ask(line)
+        pieces.send_checked(device, b"".join(WORKLOAD))
+        stack = device.peak_stack() - peak_stack(WORKLOAD)
+    statics = image.symbols["_stack_end"] - plain.symbols["_stack_end"]
+    require(any("transport7checked" in name for name in image.symbols), "the link's symbols have other names")
+    return [
+        Row("The checked link, flash", image.flash - plain.flash, 2 * KIB),
+        Row("  RAM", statics + stack, 256),
+        Row("  its symbols in `minimal`", sum("transport7checked" in name for name in plain.symbols), 0),
+    ]
+
+
 def others() -> list[Row]:
     return [Row(f"For comparison, the flash of `{image.name}`", image.flash) for image in build.examples()[1:]]
 
@@ -171,6 +189,7 @@ GROUPS = {
     "growth": growth,
     "messages": messages.rows,
     "upload": uploads.rows,
+    "checked": checked,
     "others": others,
     "product": greenhouse.rows,
 }
