@@ -7,7 +7,7 @@ use super::format::{
 use super::sender::Sender;
 use crate::json::search;
 use crate::transport::lines::Lines;
-use crate::transport::{Incoming, Receiver, Transport};
+use crate::transport::{Incoming, Partial, Receiver, Transport};
 
 /// The transport of a serial link that `picomcp bridge` checks, and that serves any other peer in
 /// plain [`Lines`]. See [`Engine::checked`](crate::Engine::checked).
@@ -248,6 +248,14 @@ impl<'b, const MEMORY: usize> Receiver<'b> for Checked<'b, MEMORY> {
     fn reset(&mut self) {
         self.state = State::default();
         self.lines.reset();
+    }
+
+    fn pause_when_full(&mut self) {
+        self.lines.pause_when_full();
+    }
+
+    fn relieve(&mut self, make_room: &mut dyn FnMut(Partial<'_>) -> bool) {
+        self.lines.relieve(make_room);
     }
 
     fn is_mid_message(&mut self) -> bool {

@@ -9,7 +9,7 @@ mod pins;
 
 use checksum::Checksum;
 use microbit::{Led, Uart};
-use picomcp::blocking::{Connection, Event, Reply};
+use picomcp::blocking::{CheckedConnection, Connection, Event, Reply};
 use picomcp::{
     Buffers, Calls, Change, Describe, Engine, Error, Failure, Hub, Resource, Server, StreamedBytes,
     Structured, Subscriptions, Ticket, Tools, Uploads, kind,
@@ -83,7 +83,7 @@ struct Board {
 
 impl Board {
     /// Does what is due, and then serves one request or sleeps until an interrupt.
-    fn turn(&mut self, mcp: &mut Connection<Uart>) -> Result<(), Error> {
+    fn turn(&mut self, mcp: &mut CheckedConnection<Uart>) -> Result<(), Error> {
         let now = clock::now_ms();
         if let Some(ticket) = self.end_pulse(|pulse| now.wrapping_sub(pulse.began) > pulse.ms)
             && let Some(reply) = mcp.resume(&SERVER, ticket)
@@ -186,7 +186,7 @@ fn main() -> ! {
     let mut calls = Calls::<{ pins::COUNT }>::new(&HUB);
     let mut subscriptions = Subscriptions::<2, 2>::new(&HUB);
     let mut uploads = Uploads::new();
-    let engine = Engine::new(buffers)
+    let engine = Engine::checked(buffers)
         .calls(&mut calls)
         .subscriptions(&mut subscriptions)
         .uploads(&mut uploads);
