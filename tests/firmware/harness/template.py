@@ -45,4 +45,4 @@ def check() -> None:
             image = build.build(project, project.name)
             require(" 1 passed" in build.cargo(project, "test-host"), f"the test of {project.name} did not run")
             if board == "pico":
-                usb.check_pico(image.path)
+                usb.check_pico(image.path, "--require-checked")

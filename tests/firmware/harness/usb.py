@@ -136,19 +136,19 @@ async def session(command: list[str], revision: str, pico: Pico) -> None:
     expect(pico.report(), "closed", "the emulator")
 
 
-def check_pico(elf: Path) -> None:
+def check_pico(elf: Path, *options: str) -> None:
     bridge.install_client()  # The emulator comes with it.
     picomcp = bridge.command()
     with boot(elf) as pico:
         whole_packets(pico)
         clients_leave_nothing(pico)
         for revision in client.MODES:
-            asyncio.run(session([picomcp, "bridge", "--tcp", "{}:{}".format(*pico.address)], revision, pico))
+            asyncio.run(session([picomcp, "bridge", *options, "--tcp", "{}:{}".format(*pico.address)], revision, pico))
 
 
 def check() -> None:
-    for folder, binary in [("pico", "pico"), ("rtic", "pico-rtic")]:
-        check_pico(build.build(build.USB / folder, binary).path)
+    check_pico(build.build(build.USB / "pico", "pico").path, "--require-checked")
+    check_pico(build.build(build.USB / "rtic", "pico-rtic").path)
 
 
 def others() -> None:

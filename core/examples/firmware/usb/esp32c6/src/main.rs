@@ -71,7 +71,7 @@ fn main() -> ! {
         scratch: &mut [0; 1024],
     };
     let mut tables: Tables = Tables::new(&HUB);
-    let mut mcp = Connection::new(port, Engine::new(buffers).tables(&mut tables));
+    let mut mcp = Connection::new(port, Engine::checked(buffers).tables(&mut tables));
     loop {
         // This spins while it waits. For sleep and other tasks, await it on esp-rtos's executor.
         _ = embassy_futures::block_on(mcp.run(&SERVER, &mut app));

@@ -11,7 +11,7 @@ use embassy_rp::gpio::{Level, Output};
 use embassy_rp::{bind_interrupts, peripherals, usb};
 use picomcp::asynch::Connection;
 use picomcp::usb::{CdcAcm, State};
-use picomcp::{Buffers, Engine, Tables};
+use picomcp::{Buffers, Checked, Engine, Tables};
 use tools::{App, Board, HUB, SERVER};
 
 bind_interrupts!(struct Irqs {
@@ -71,7 +71,9 @@ async fn main(_spawner: Spawner) {
         scratch: &mut [0; 1024],
     };
     let mut tables: Tables = Tables::new(&HUB);
-    let mut mcp = Connection::new(port, Engine::new(buffers).tables(&mut tables));
+    // USB holds the host back by itself, so the bridge may send well ahead.
+    let engine = Engine::<Checked>::checked_with_credit(buffers, 1024);
+    let mut mcp = Connection::new(port, engine.tables(&mut tables));
     let server = async {
         loop {
             // This returns when the client has gone, and has forgotten it.
