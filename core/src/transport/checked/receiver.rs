@@ -15,7 +15,7 @@ use crate::transport::{Incoming, Partial, Receiver, Transport};
 /// `MEMORY` is the room, 512 bytes at most, for text that then travels only once: the values of
 /// `serverInfo`, `clientCapabilities` and `clientInfo`.
 #[repr(C)] // Small offsets make short instructions.
-pub struct Checked<'b, const MEMORY: usize = 56> {
+pub struct Checked<'b, const MEMORY: usize = 64> {
     state: State,
     lines: Lines<'b>,
     piece: [u8; MAX_PIECE],
