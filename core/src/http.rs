@@ -1,8 +1,9 @@
 //! Streamable HTTP on any byte stream, such as a TCP socket.
 //!
-//! [`Engine::http`] takes the place of [`Engine::new`]. The connection and the handlers are the same
-//! as on lines, blocking or async. An engine serves one socket, and one request at a time: give
-//! each socket its own, and let them share a [`Hub`](crate::Hub).
+//! [`Engine::http`](crate::Engine::http) takes the place of [`Engine::new`](crate::Engine::new).
+//! The connection and the handlers are the same as on lines, blocking or async. An engine serves one
+//! socket, and one request at a time: give each socket its own, and let them share
+//! a [`Hub`](crate::Hub).
 //!
 //! ```
 //! use picomcp::asynch::Connection;
