@@ -7,9 +7,10 @@ use super::kinds::union::Candidates;
 use super::limits::write_count;
 use super::node::{Finding, Schema, Shape};
 use super::property::Property;
-use super::violation::{write_excerpt, write_index};
+use super::violation::{write_excerpt, write_index, write_string, write_value};
 use crate::json::ser::{Observer, Token};
 use crate::json::{Kind, Value, Writer, search};
+use crate::tuning;
 
 /// Containers that lie deeper are not checked.
 const DEPTH: usize = 12;
@@ -47,10 +48,13 @@ struct Text {
 
 #[derive(Clone, Copy)]
 enum Fault<'s> {
-    Mismatch(Kind),
-    /// The count of an array's items or a map's members.
-    Count(usize),
-    Missing(&'s str),
+    /// The literal that is passing does not fit, or the container that it opens.
+    Literal,
+    /// The string that is passing is not wanted, or is no choice.
+    String,
+    /// So many of this unit are too few or too many.
+    Count(&'static &'static str, usize),
+    Missing(&'s Property<'s>),
     Unknown,
 }
 
@@ -65,14 +69,17 @@ impl Text {
         }
     }
 
+    #[tuning::for_size(inline(never))]
     fn kept(&self) -> &[u8] {
         self.start.get(..self.bytes).unwrap_or(&self.start)
     }
 
+    #[tuning::for_size(inline(never))]
     fn is(&self, name: &str) -> bool {
         name.len() == self.bytes && search::starts_with(name.as_bytes(), self.kept())
     }
 
+    #[tuning::for_size(inline(never))]
     fn literal(&self) -> Value<'_> {
         Value::scanned(search::text(self.kept()).unwrap_or_default())
     }
@@ -117,7 +124,10 @@ impl<'s> Checker<'s> {
                 self.advance();
             }
             _ if self.unchecked != 0 => {}
-            Token::Open(bracket) => self.open(bracket == b'{')?,
+            Token::Open(bracket) => {
+                self.text.push(&[bracket]);
+                self.open(bracket == b'{')?;
+            }
             Token::Text(piece) => {
                 self.text.push(piece);
                 return Ok(());
@@ -137,6 +147,11 @@ impl<'s> Checker<'s> {
 
     /// The schema of the next value, which is of this `kind`, unless it goes unchecked.
     fn expect(&self, kind: Kind) -> Verdict<'s, Option<&'s Schema<'s>>> {
+        let mismatch = if kind == Kind::String {
+            Fault::String
+        } else {
+            Fault::Literal
+        };
         let mut next =
             self.levels
                 .last()
@@ -149,9 +164,9 @@ impl<'s> Checker<'s> {
                 });
         while let Some(schema) = next {
             next = match (&schema.shape, schema.kind()) {
-                (_, Some(wanted)) if wanted != kind => return Err((Fault::Mismatch(kind), schema)),
+                (_, Some(wanted)) if wanted != kind => return Err((mismatch, schema)),
                 (Shape::Union { tag: None, .. }, _) => match schema.candidates(kind) {
-                    Candidates::None => return Err((Fault::Mismatch(kind), schema)),
+                    Candidates::None => return Err((mismatch, schema)),
                     Candidates::One(variant) => Some(variant),
                     Candidates::Several => None,
                 },
@@ -215,17 +230,27 @@ impl<'s> Checker<'s> {
     fn scalar(&mut self, kind: Kind) -> Verdict<'s> {
         let text = &self.text;
         if let Some(schema) = self.expect(kind)? {
-            let fits = match schema.shape {
-                Shape::String { characters, .. } => characters.admits(text.characters),
-                Shape::Base64 { capacity } => text.bytes / 4 * 3 <= capacity.saturating_add(2),
-                Shape::Choice(names) => names.iter().any(|name| text.is(name)),
+            let (fits, fault) = match schema.shape {
+                Shape::String { characters, .. } => (
+                    characters.admits(text.characters),
+                    Fault::Count(&"character", text.characters),
+                ),
+                Shape::Base64 { capacity } => (
+                    text.bytes / 4 * 3 <= capacity.saturating_add(2),
+                    Fault::String,
+                ),
+                Shape::Choice(names) => (names.iter().any(|name| text.is(name)), Fault::String),
                 _ => {
                     let value = text.literal();
-                    (schema.rules.accepts)(schema, value, &mut Finding::mismatch(schema, value))
+                    let finding = &mut Finding::mismatch(schema, value);
+                    (
+                        (schema.rules.accepts)(schema, value, finding),
+                        Fault::Literal,
+                    )
                 }
             };
             if !fits {
-                return Err((Fault::Mismatch(kind), schema));
+                return Err((fault, schema));
             }
             if let Some(level) = self.levels.last_mut()
                 && let Shape::Union { .. } = level.schema.shape
@@ -250,13 +275,17 @@ impl<'s> Checker<'s> {
             return Ok(());
         };
         match schema.shape {
-            Shape::Array { length, .. } | Shape::Map { length, .. } if !length.admits(count) => {
-                Err((Fault::Count(count), schema))
+            Shape::Array { length, .. } if !length.admits(count) => {
+                Err((Fault::Count(&"item", count), schema))
+            }
+            #[cfg(feature = "alloc")]
+            Shape::Map { length, .. } if !length.admits(count) => {
+                Err((Fault::Count(&"member", count), schema))
             }
             Shape::Tuple { items, .. } if items.len() != count => {
-                Err((Fault::Count(count), schema))
+                Err((Fault::Count(&"item", count), schema))
             }
-            Shape::Union { tag: Some(tag), .. } => Err((Fault::Missing(tag.name), tag.schema)),
+            Shape::Union { tag: Some(tag), .. } => Err((Fault::Missing(tag), tag.schema)),
             Shape::Object {
                 properties,
                 required,
@@ -264,7 +293,7 @@ impl<'s> Checker<'s> {
             } if given < required => {
                 for property in properties {
                     if property.required && seen & 1 == 0 {
-                        return Err((Fault::Missing(property.name), property.schema));
+                        return Err((Fault::Missing(property), property.schema));
                     }
                     seen >>= 1;
                 }
@@ -291,35 +320,26 @@ impl<'s> Checker<'s> {
             }
         }
         match fault {
-            Fault::Missing(name) => write_name(w, name.as_bytes()),
+            Fault::Missing(property) => write_name(w, property.name.as_bytes()),
             Fault::Unknown => write_name(w, self.text.kept()),
             _ => {}
         }
         w.raw(if separator == b'.' { "`: " } else { "" });
-        w.raw(match fault {
-            Fault::Missing(_) => "missing; expected ",
-            Fault::Unknown => "unknown name; expected ",
-            _ => "expected ",
-        });
+        match fault {
+            Fault::Missing(_) => w.raw("missing; "),
+            Fault::Unknown => w.raw("unknown name; "),
+            _ => {}
+        }
+        w.raw("expected ");
         (schema.rules.expected)(schema, w);
         if let Fault::Missing(_) | Fault::Unknown = fault {
             return;
         }
         w.raw(", got ");
-        match (fault, schema.shape) {
-            (Fault::Count(count), Shape::Map { .. }) => write_count(w, count, "member"),
-            (Fault::Count(count), _) => write_count(w, count, "item"),
-            (Fault::Mismatch(Kind::String), Shape::String { .. }) => {
-                write_count(w, self.text.characters, "character")
-            }
-            (Fault::Mismatch(Kind::String), _) => {
-                w.raw("the string `");
-                write_excerpt(w, self.text.kept());
-                w.byte(b'`');
-            }
-            (Fault::Mismatch(Kind::Array), _) => w.raw("an array"),
-            (Fault::Mismatch(Kind::Object), _) => w.raw("an object"),
-            _ => w.bytes(self.text.kept()),
+        match fault {
+            Fault::Count(unit, count) => write_count(w, count, unit),
+            Fault::String => write_string(w, self.text.kept()),
+            _ => write_value(schema, self.text.literal(), w),
         }
     }
 }

@@ -115,12 +115,16 @@ pub(super) fn write_name(w: &mut Writer<'_>, name: &str) {
     w.byte(b'`');
 }
 
+pub(super) fn write_string(w: &mut Writer<'_>, text: &[u8]) {
+    w.raw("the string `");
+    write_excerpt(w, text);
+    w.byte(b'`');
+}
+
 /// Says briefly what a value is.
 pub(super) fn write_value(_: &Schema<'_>, value: Value<'_>, w: &mut Writer<'_>) {
     if let Some(text) = value.as_str() {
-        w.raw("the string `");
-        write_excerpt(w, text.as_bytes());
-        return w.byte(b'`');
+        return write_string(w, text.as_bytes());
     }
     write_excerpt(
         w,

@@ -184,15 +184,12 @@ impl<'b> Output<'b> {
             let low = special & 0xf;
             let low = low + if low < 10 { b'0' } else { b'A' - 10 };
             let mut escape = [b'\\', b'u', b'0', b'0', b'0' + (special >> 4), low];
-            escape[1] = match special {
-                b'"' | b'\\' => *special,
-                0x08 => b'b',
-                b'\t' => b't',
-                b'\n' => b'n',
-                0x0c => b'f',
-                b'\r' => b'r',
-                _ => b'u',
-            };
+            // The short escapes of control characters begin at 8, and 11 has none.
+            if let Some(&letter) = b"btnufr".get(usize::from(*special).wrapping_sub(8)) {
+                escape[1] = letter;
+            } else if *special >= b' ' {
+                escape[1] = *special;
+            }
             self.write(escape.split_at(if escape[1] == b'u' { 6 } else { 2 }).0)?;
             text = rest;
         }
