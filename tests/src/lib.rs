@@ -27,6 +27,9 @@ mod manual {
     #[doc = include_str!("../../docs/link.md")]
     mod link {}
 
+    #[doc = include_str!("../../docs/messages.md")]
+    mod messages {}
+
     #[doc = include_str!("../../docs/protocol.md")]
     mod protocol {}
 

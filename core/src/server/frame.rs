@@ -4,6 +4,8 @@ use super::request::Request;
 use crate::json::{Encode, Writer};
 use crate::rpc::frame::{self, Purpose};
 use crate::rpc::refusal::Refusal;
+use crate::texts::inside;
+use crate::wire::envelope::Member;
 
 /// The part of a frame that its [`Purpose`] leaves to the sender.
 pub trait Members {
@@ -110,6 +112,8 @@ impl Encode for Frame<'_> {
     }
 }
 
+const COMPLETE: &str = r#"},"resultType":"complete","#;
+
 /// Writes a frame up to where its members begin.
 pub(crate) fn open(request: &Request<'_>, purpose: Purpose, w: &mut Writer<'_>) {
     frame::open(request.id(), purpose, w);
@@ -117,8 +121,15 @@ pub(crate) fn open(request: &Request<'_>, purpose: Purpose, w: &mut Writer<'_>) 
         w.raw(r#""_meta":{"io.modelcontextprotocol/serverInfo":"#);
         request.catalog.write_identity(w, request.revision());
         if purpose == Purpose::Result {
-            w.raw(r#"},"resultType":"complete","#);
+            w.raw(COMPLETE);
         }
+    } else if cfg!(feature = "legacy")
+        && purpose == Purpose::Result
+        && request.info.is_call.get()
+        && request.info.envelope.has(Member::Version)
+    {
+        // Whatever tells the eras apart by that key alone needs this, and legacy results allow it.
+        w.raw(const { inside(COMPLETE, r#""resultType":"complete","#) });
     }
 }
 

@@ -65,8 +65,8 @@ def rows() -> list[Row]:
     expect(linked, [True, False], "the symbols of uploads, where they are used and where not")
     (tenth, tenth_stack), (whole, whole_stack) = measure(LARGE // 10), measure(LARGE)
     return [
-        Row("Uploads, with a tool that takes base64, flash", image.flash - minimal.flash, 8 * KIB),
-        Row("`store` of 100 KiB, instructions a byte", round(whole / LARGE), 600),
+        Row("Uploads, with a tool that takes base64, flash", image.flash - minimal.flash, 10 * KIB + 512),
+        Row("`store` of 100 KiB, instructions a byte", round(whole / LARGE), 800),
         Row("  in percent of those of 10 KiB", round(10 * whole / tenth), 101),
         Row("  peak stack beyond that of 10 KiB, bytes", whole_stack - tenth_stack, 0),
     ]

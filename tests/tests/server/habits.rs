@@ -68,7 +68,7 @@ fn a_legacy_session_may_repeat_its_own_version() {
     let frames = rig.request("tools/call", echo("2025-06-18"));
     check(
         frames,
-        json!([{"jsonrpc": "2.0", "id": rig.id, "result": text("hi")}]),
+        json!([{"jsonrpc": "2.0", "id": rig.id, "result": with(text("hi"), "resultType", "complete")}]),
     );
     check(
         rig.ask("ping", json!({"_meta": {VERSION: "2025-06-18"}})),
