@@ -78,7 +78,7 @@ def through_the_bridge(order: list[str]) -> None:
     with Device(replace(image, runner=runner), paint=True) as device:
         [port] = re.findall(r"/dev/\S+", device.lines.get(timeout=TIMEOUT).decode())
         with subprocess.Popen(
-            [bridge.command(), "bridge", port], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+            [bridge.command(), "bridge", "--require-checked", port], stdin=subprocess.PIPE, stdout=subprocess.PIPE
         ) as picomcp:
             deadline = threading.Timer(600, picomcp.kill)
             deadline.start()
