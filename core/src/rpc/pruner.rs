@@ -167,7 +167,9 @@ impl Pruner {
         };
         let expected = core::mem::replace(&mut self.expected, COMMA_OR_END);
         let mut is_valid = expected & !allowed == 0;
-        let (container, in_object) = (*self.container(), self.objects() & 1 != 0);
+        // Deep nesting pushes the outer bits out, and the id must still be found after it.
+        let in_object = self.objects() & 1 != 0 || self.only_id;
+        let container = *self.container();
         if byte == b',' {
             self.expected = if in_object { NAME } else { ELEMENT };
         } else if byte == b':' {
