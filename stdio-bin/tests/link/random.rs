@@ -3,6 +3,8 @@
 //! `PICOMCP_LINK_CALLS` says how many. For a million, build with `--release`.
 
 use std::collections::BTreeMap;
+use std::sync::Mutex;
+use std::thread;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -20,6 +22,18 @@ struct Tally {
     faults: usize,
     resets: u32,
     slowest: Duration,
+}
+
+impl Tally {
+    fn add(&mut self, other: Self) {
+        self.right += other.right;
+        for (error, count) in other.failed {
+            *self.failed.entry(error).or_default() += count;
+        }
+        self.faults += other.faults;
+        self.resets += other.resets;
+        self.slowest = self.slowest.max(other.slowest);
+    }
 }
 
 fn run(seed: u64, tally: &mut Tally) {
@@ -90,10 +104,21 @@ fn run(seed: u64, tally: &mut Tally) {
 #[test]
 fn no_call_is_wrong_or_runs_twice() {
     let calls = std::env::var("PICOMCP_LINK_CALLS").map_or(6000, |calls| calls.parse().unwrap());
-    let mut tally = Tally::default();
-    for seed in 0..calls / CALLS_PER_SEED {
-        run(seed.into(), &mut tally);
-    }
+    let seeds = Mutex::new(0..calls / CALLS_PER_SEED);
+    let next_seed = || seeds.lock().unwrap().next();
+    let total = Mutex::new(Tally::default());
+    thread::scope(|scope| {
+        for _ in 0..thread::available_parallelism().unwrap().get() {
+            scope.spawn(|| {
+                while let Some(seed) = next_seed() {
+                    let mut tally = Tally::default();
+                    run(seed.into(), &mut tally);
+                    total.lock().unwrap().add(tally);
+                }
+            });
+        }
+    });
+    let tally = total.into_inner().unwrap();
     println!("{calls} calls: {tally:?}");
     assert!(
         tally.right > calls / 10 * 9 && tally.right < calls,

@@ -4,6 +4,7 @@ import json
 import os
 import queue
 import random
+import re
 import select
 import signal
 import socket
@@ -71,7 +72,9 @@ class Host:
         if era == "modern":
             return self.ask(call("add", {"a": a, "b": b}, meta=CLIENT))
         params = {"name": "add", "arguments": {"a": a, "b": b}}
-        return self.ask(f"{json.dumps({'jsonrpc': '2.0', 'id': 1, 'method': 'tools/call', 'params': params})}\n".encode())
+        return self.ask(
+            f"{json.dumps({'jsonrpc': '2.0', 'id': 1, 'method': 'tools/call', 'params': params})}\n".encode()
+        )
 
     def finish(self) -> str:
         assert self.process.stdin
@@ -168,7 +171,16 @@ def refuses_a_plain_board() -> None:
         expect(host.process.wait(TIMEOUT), 1, "the bridge's exit status")
 
 
+def dictionary_is_as_specified() -> None:
+    page = (build.ROOT / "docs/link.md").read_text()
+    specified = page.split("the session's memory:")[1].split("```")[1].split()[1:]
+    for end in ["core/src/transport", "stdio-bin/src/bin/picomcp/bridge/machine/link"]:
+        source = (build.ROOT / end / "checked/dictionary.rs").read_text()
+        expect(re.findall(r'r#"(.*)"#,', source), specified, f"the dictionary in {end}")
+
+
 def check() -> None:
+    dictionary_is_as_specified()
     bridge.command()
     images = [(build.board(), CALLS), (build.embassy(), CALLS // 10)]
     for image, calls in images:

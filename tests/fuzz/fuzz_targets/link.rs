@@ -16,9 +16,6 @@ const ETB: u8 = 0x17;
 const ENQ: u8 = 0x05;
 const DATA: u8 = 0xfc;
 const REPORT: u8 = 0xfd;
-/// Longer than a piece, so that the fuzzer is unlikely to forge it.
-const HOST_ID: &str =
-    r#""id":"an id that only the host knows, and that the board is never told about""#;
 const PING: &[u8] = b"{\"jsonrpc\":\"2.0\",\"id\":7,\"method\":\"ping\"}\n";
 const CALL: &[u8] = br#"{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"echo","arguments":{"text":"150"},"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}}}
 "#;
@@ -133,8 +130,10 @@ fn bridge_keeps_its_word(parts: &[(u8, &[u8])]) {
                     outputs.extend(bridge.handle(now, Input::Written));
                 }
                 Output::Host(_, line) => {
-                    replies += usize::from(line.contains(HOST_ID));
-                    assert!(picomcp::json::parse(&mut line.into_bytes()).is_ok());
+                    let mut line = line.into_bytes();
+                    let members = picomcp::json::parse(&mut line).unwrap().as_object();
+                    let mut ids = members.unwrap().filter(|(name, _)| *name == "id");
+                    replies += usize::from(ids.any(|(_, id)| id.as_str() == Some("host")));
                 }
                 _ => {}
             }
@@ -144,7 +143,7 @@ fn bridge_keeps_its_word(parts: &[(u8, &[u8])]) {
     let greeting = handle(Input::Opened(Peer::Board), Duration::ZERO);
     let opening = handle(Input::Board(serve(&greeting).0), Duration::ZERO);
     handle(Input::Board(serve(&opening).0), Duration::ZERO);
-    let request = String::from_utf8_lossy(CALL).replace(r#""id":1"#, HOST_ID);
+    let request = String::from_utf8_lossy(CALL).replace(r#""id":1"#, r#""id":"host""#);
     let sent = handle(Input::Host(STDIO, request.into()), Duration::ZERO);
     assert_eq!(sent.last(), Some(&ETB));
     let mut number = 0;
