@@ -46,6 +46,18 @@ reply!(async, .await);
 stream!(async, .await);
 transmit!(async, .await);
 
+/// Encodes one buffer. The encoder cannot wait for the stream, so it is run again for the next.
+#[inline(always)]
+fn fill<Io>(
+    _: &mut Io,
+    sink: &mut dyn Sink,
+    piece: &Piece,
+    body: &dyn Encode,
+    cursor: &mut Cursor,
+) -> Result<Filled, Error> {
+    Ok(sink.fill(piece, body, cursor, None))
+}
+
 impl<'b, Io: Read, T: Transport<'b>> Connection<'b, Io, T> {
     /// Says that the stream loses no byte when a pending `read` is dropped, as with a driver that
     /// receives into a buffer of its own. Announcements then go out even in the middle of a request.

@@ -21,6 +21,7 @@
 //! ```
 
 use super::prelude::*;
+use crate::json::writer::Drain;
 use crate::tuning;
 use embedded_io::{Read, ReadReady, Write};
 
@@ -37,6 +38,55 @@ handler!({
 reply!(,);
 stream!(,);
 transmit!(,);
+
+/// Encodes, and writes full buffers meanwhile. With the small buffer of a board, running the
+/// encoder again for each would take a third of a reply's time.
+#[inline(always)]
+fn fill<Io: Write>(
+    io: &mut Io,
+    sink: &mut dyn Sink,
+    piece: &Piece,
+    body: &dyn Encode,
+    cursor: &mut Cursor,
+) -> Result<Filled, Error> {
+    if tuning::FOR_SPEED {
+        return Ok(sink.fill(piece, body, cursor, None));
+    }
+    let mut stream = StreamDrain {
+        io,
+        failure: None,
+        sent: 0,
+    };
+    let filled = sink.fill(piece, body, cursor, Some(&mut stream));
+    let Some(error) = stream.failure else {
+        return Ok(filled);
+    };
+    sink.unsent(stream.sent);
+    Err(error)
+}
+
+struct StreamDrain<'a, Io> {
+    io: &'a mut Io,
+    failure: Option<Error>,
+    /// How much of the last buffer was written before that failure.
+    sent: usize,
+}
+
+impl<Io: Write> Drain for StreamDrain<'_, Io> {
+    fn take(&mut self, bytes: &[u8]) -> bool {
+        let mut rest = bytes;
+        while !rest.is_empty() {
+            match written(self.io.write(rest)) {
+                Ok(count) => rest = rest.get(count..).unwrap_or_default(),
+                Err(error) => {
+                    (self.failure, self.sent) = (Some(error), bytes.len() - rest.len());
+                    return false;
+                }
+            }
+        }
+        true
+    }
+}
 
 impl<'b, Io: Read, T: Transport<'b>> Connection<'b, Io, T> {
     /// Reads until [`next`](Self::next) has something to do. `false` at the end of the input,

@@ -11,7 +11,7 @@ macro_rules! transmit {
         ) -> Result<(), Error> {
             let mut cursor = Cursor::default();
             loop {
-                match sink.fill(&piece, body, &mut cursor) {
+                match fill(io, sink, &piece, body, &mut cursor)? {
                     Filled::All => return Ok(()),
                     Filled::Part => drain(io, sink)$($await)*?,
                     Filled::Stalled => return Err(Error::OutputTooSmall),
@@ -19,16 +19,22 @@ macro_rules! transmit {
             }
         }
 
+        /// How many bytes a write took.
+        #[inline(always)]
+        fn written(outcome: Result<usize, impl embedded_io::Error>) -> Result<usize, Error> {
+            match outcome.map_err(|error| error.kind()) {
+                Ok(0) => Err(Error::Write(ErrorKind::WriteZero)),
+                Ok(count) => Ok(count),
+                Err(ErrorKind::Interrupted) => Ok(0),
+                Err(kind) => Err(Error::Write(kind)),
+            }
+        }
+
         /// `write_all` would panic on a write of nothing, and lose its place when dropped.
         $($async)? fn drain<Io: Write>(io: &mut Io, sink: &mut dyn Sink) -> Result<(), Error> {
             let mut sent = 0;
             while let bytes @ [_, ..] = sink.unsent(sent) {
-                match io.write(bytes)$($await)*.map_err(|error| error.kind()) {
-                    Ok(0) => return Err(Error::Write(ErrorKind::WriteZero)),
-                    Ok(count) => sent = count,
-                    Err(ErrorKind::Interrupted) => sent = 0,
-                    Err(kind) => return Err(Error::Write(kind)),
-                }
+                sent = written(io.write(bytes)$($await)*)?;
             }
             Ok(())
         }

@@ -267,6 +267,8 @@ pub struct LineEnds {
 }
 
 impl Framing for LineEnds {
+    const IS_VERBATIM: bool = true;
+
     fn begin(&mut self, piece: Piece, _: &dyn Encode) {
         self.recovers = piece.first && self.open;
         if piece.purpose.is_frame() {

@@ -149,6 +149,9 @@ pub trait Framing {
     const RESERVED: usize = 0;
     /// Whether the stream gets what [`translate`](Self::translate) makes of the output.
     const TRANSLATES: bool = false;
+    /// Whether the stream gets just what [`wrap`](Self::wrap) writes. A full buffer may then go out
+    /// in the middle of that call, unseen by `encoded`.
+    const IS_VERBATIM: bool = false;
 
     /// If the message before was left unfinished, this is where it is given up.
     fn begin(&mut self, piece: Piece, body: &dyn Encode);

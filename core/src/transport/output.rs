@@ -1,7 +1,7 @@
 //! The buffer between the encoder and the stream.
 
 use super::{Framing, Piece};
-use crate::json::writer::Cursor;
+use crate::json::writer::{Cursor, Drain};
 use crate::json::{Encode, Writer, search};
 
 #[repr(C)] // Small offsets make short instructions.
@@ -33,7 +33,15 @@ pub(crate) enum Filled {
 /// [`Output`] without its type parameters, so that handlers are the same on every transport.
 pub(crate) trait Sink {
     /// Encodes as much as fits. A fresh `cursor` begins the piece.
-    fn fill(&mut self, piece: &Piece, body: &dyn Encode, cursor: &mut Cursor) -> Filled;
+    ///
+    /// Full buffers may go to `drain` meanwhile. One that it does not take is left unsent.
+    fn fill(
+        &mut self,
+        piece: &Piece,
+        body: &dyn Encode,
+        cursor: &mut Cursor,
+        drain: Option<&mut dyn Drain>,
+    ) -> Filled;
     /// Drops the `sent` bytes, and returns those that remain.
     fn unsent(&mut self, sent: usize) -> &[u8];
     fn backlog(&mut self) -> &mut Backlog;
@@ -55,7 +63,13 @@ impl<'b, F: Framing> Output<'b, F> {
 }
 
 impl<F: Framing> Sink for Output<'_, F> {
-    fn fill(&mut self, &piece: &Piece, body: &dyn Encode, cursor: &mut Cursor) -> Filled {
+    fn fill(
+        &mut self,
+        &piece: &Piece,
+        body: &dyn Encode,
+        cursor: &mut Cursor,
+        drain: Option<&mut dyn Drain>,
+    ) -> Filled {
         if cursor.is_fresh() {
             self.framing.begin(piece, body);
         }
@@ -69,6 +83,10 @@ impl<F: Framing> Sink for Output<'_, F> {
         };
         let room = self.buffer.get_mut(..limit).unwrap_or_default();
         let mut writer = Writer::after(room, start, cursor);
+        // A backlog is never overwritten, so it stays true even if the encoder panics.
+        if F::IS_VERBATIM && start == 0 {
+            writer.drain_to(drain.map(|drain| drain as _));
+        }
         self.framing.wrap(piece, body, &mut writer);
         let (end, finished) = writer.finish();
         let done = finished.then_some(piece);

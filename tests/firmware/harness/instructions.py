@@ -63,7 +63,7 @@ def rows() -> list[Row]:
         Row(f"`echo` of {len(ESCAPED)} characters, 24 of them escaped", escaped, 27_000),
         Row("An argument out of range", refused, 24_000),
         Row("tools/list, 831 bytes", short_list, 50_000),
-        Row("`board`: tools/list of seven tools", listed, 86_000),
+        Row("`board`: tools/list of seven tools", listed, 50_000),
         Row("`board`: a float in and out", short_float, 37_000),
         Row("  with 17 digits", long_float, 60_000),
     ]

@@ -12,6 +12,8 @@
 //! | A search of the request | Before encoding begins, or in a place of [`Writer::walk`] | Once |
 //! | A loop over data | [`Writer::each`], [`Writer::walk`] | From the item where the last run stopped |
 //! | Working out a short text | [`Writer::group`] | In the runs that write some of that text |
+//!
+//! A writer that has a [`Drain`] mostly empties the buffer there and goes on, which spares the next run.
 
 use super::unescape::{self, COUNTED, MARKED};
 use super::{Value, decimal, search};
@@ -42,6 +44,15 @@ impl Cursor {
 /// Stands for the first step to write once the buffer is full, so that every step is skipped.
 const FULL: usize = usize::MAX;
 
+/// The longest escape. A buffer of this size always takes something.
+const LONGEST_ESCAPE: usize = 6;
+
+/// Takes a full buffer in the middle of a run.
+pub(crate) trait Drain {
+    /// Whether all of `bytes` were taken. If not, the run stops and leaves them in the buffer.
+    fn take(&mut self, bytes: &[u8]) -> bool;
+}
+
 /// What an [`Encode`](super::Encode) writes to. Only this crate can write to it.
 pub struct Writer<'a> {
     out: &'a mut [u8],
@@ -52,6 +63,7 @@ pub struct Writer<'a> {
     first: usize,
     place: usize,
     depth: usize,
+    drain: Option<&'a mut dyn Drain>,
 }
 
 impl<'a> Writer<'a> {
@@ -72,7 +84,13 @@ impl<'a> Writer<'a> {
             first,
             place,
             depth: 0,
+            drain: None,
         }
+    }
+
+    #[inline]
+    pub(crate) fn drain_to(&mut self, drain: Option<&'a mut dyn Drain>) {
+        self.drain = drain;
     }
 
     /// The bytes that the buffer now holds, and whether that was all.
@@ -96,9 +114,24 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Writes `bytes` from `at` on, and returns how far it got.
+    /// Empties the buffer and says so, or else stops at `place`.
     #[tuning::for_speed(inline(always))]
     #[tuning::for_size(inline(never))]
+    fn make_room(&mut self, place: usize) -> bool {
+        if !tuning::FOR_SPEED
+            && self.len >= LONGEST_ESCAPE
+            && let (Some(drain), Some(full)) = (&mut self.drain, self.out.get(..self.len))
+            && drain.take(full)
+        {
+            self.len = 0;
+            return true;
+        }
+        self.stop_at(place);
+        false
+    }
+
+    /// Writes `bytes` from `at` on, and returns how far it got.
+    #[inline(always)]
     fn put(&mut self, bytes: &[u8], at: usize) -> usize {
         let (Some(room), Some(rest)) = (self.out.get_mut(self.len..), bytes.get(at..)) else {
             return at;
@@ -122,12 +155,27 @@ impl<'a> Writer<'a> {
         self.out.len() - self.len
     }
 
-    /// Writes `bytes` escaped from `at` on, and returns how far it got.
-    fn put_escaped(&mut self, bytes: &[u8], mut at: usize) -> usize {
-        loop {
+    /// As [`put`](Self::put), but only as far as a special byte.
+    #[inline(always)]
+    fn put_plain(&mut self, bytes: &[u8], at: usize) -> usize {
+        if tuning::FOR_SPEED {
             // Searching no further than can be written keeps a long string linear.
             let reach = bytes.get(..at + self.room()).unwrap_or(bytes);
-            at = self.put(reach.get(..search::special(reach, at)).unwrap_or(reach), at);
+            return self.put(reach.get(..search::special(reach, at)).unwrap_or(reach), at);
+        }
+        let (Some(room), Some(rest)) = (self.out.get_mut(self.len..), bytes.get(at..)) else {
+            return at;
+        };
+        let count = copy_plain(room, rest);
+        self.len += count;
+        at + count
+    }
+
+    /// Writes `bytes` escaped from `at` on, and returns how far it got.
+    #[tuning::for_size(inline(always))]
+    fn put_escaped(&mut self, bytes: &[u8], mut at: usize) -> usize {
+        loop {
+            at = self.put_plain(bytes, at);
             let slots = self
                 .out
                 .get_mut(self.len..)
@@ -151,8 +199,9 @@ impl<'a> Writer<'a> {
     #[tuning::for_speed(inline)]
     #[tuning::for_size(inline(never))]
     pub(crate) fn byte(&mut self, syntax: u8) {
-        if self.enter().is_some() && !self.put_byte(syntax) {
-            self.stop_at(0);
+        self.step += 1;
+        if self.step >= self.first {
+            while !self.put_byte(syntax) && self.make_room(0) {}
         }
     }
 
@@ -160,10 +209,30 @@ impl<'a> Writer<'a> {
     #[tuning::for_speed(inline)]
     #[tuning::for_size(inline(never))]
     pub(crate) fn bytes(&mut self, bytes: &[u8]) {
-        if let Some(from) = self.enter() {
-            let at = self.put(bytes, from);
-            if at < bytes.len() {
-                self.stop_at(at);
+        // Most steps are written whole, which takes half the instructions of the general case.
+        if !tuning::FOR_SPEED
+            && self.step >= self.first
+            && let Some(room) = self.out.get_mut(self.len..)
+            && bytes.len() <= room.len()
+        {
+            self.step += 1;
+            self.len += bytes.len();
+            search::copy(room, bytes);
+        } else {
+            self.bytes_in_parts(bytes);
+        }
+    }
+
+    #[tuning::for_speed(inline(always))]
+    #[tuning::for_size(inline(never))]
+    fn bytes_in_parts(&mut self, bytes: &[u8]) {
+        let Some(mut at) = self.enter() else {
+            return;
+        };
+        loop {
+            at = self.put(bytes, at);
+            if at >= bytes.len() || !self.make_room(at) {
+                return;
             }
         }
     }
@@ -185,10 +254,13 @@ impl<'a> Writer<'a> {
 
     /// Writes the inside of a string, from bytes known to be UTF-8.
     pub(crate) fn escaped_bytes(&mut self, text: &[u8]) {
-        if let Some(from) = self.enter() {
-            let at = self.put_escaped(text, from);
-            if at < text.len() {
-                self.stop_at(at);
+        let Some(mut at) = self.enter() else {
+            return;
+        };
+        loop {
+            at = self.put_escaped(text, at);
+            if at >= text.len() || !self.make_room(at) {
+                return;
             }
         }
     }
@@ -196,7 +268,9 @@ impl<'a> Writer<'a> {
     /// Writes a string with its quotes.
     #[inline(never)]
     pub(crate) fn string(&mut self, text: &str) {
-        self.quoted("\"", text);
+        self.byte(b'"');
+        self.escaped(text);
+        self.byte(b'"');
     }
 
     /// Writes `opening`, which ends in a quote, and then the rest of a string.
@@ -358,8 +432,23 @@ impl<'a> Writer<'a> {
     }
 }
 
+/// Copies as much of `source` as fits and comes before a special byte, and counts it.
+#[inline(never)] // On its own, the loop has the registers that it needs.
+fn copy_plain(target: &mut [u8], source: &[u8]) -> usize {
+    let mut count = 0;
+    while count < target.len().min(source.len())
+        && let (Some(slot), Some(&byte)) = (target.get_mut(count), source.get(count))
+        // Small letters lie above every special byte, so most bytes take one comparison.
+        && (byte > b'\\' || !search::is_special(byte))
+    {
+        *slot = byte;
+        count += 1;
+    }
+    count
+}
+
 /// Writes the escape of a special byte, and returns its length.
-fn write_escape(byte: u8, slots: &mut [u8; 6]) -> usize {
+fn write_escape(byte: u8, slots: &mut [u8; LONGEST_ESCAPE]) -> usize {
     slots[0] = b'\\';
     slots[1] = byte;
     if byte >= b' ' {

@@ -1,4 +1,4 @@
-use super::{Cursor, Writer};
+use super::{Cursor, Drain, Writer};
 use core::cell::Cell;
 use std::{format, string::String, vec::Vec};
 
@@ -30,4 +30,55 @@ fn a_group_runs_only_for_the_buffers_that_hold_it() {
     });
     assert_eq!(all, format!("{padding}1,22,333!{padding}"));
     assert_eq!(runs.get(), 2);
+}
+
+/// Takes so many buffers, refuses one, and then takes all.
+struct Faltering {
+    all: Vec<u8>,
+    buffers_left: usize,
+}
+
+impl Drain for Faltering {
+    fn take(&mut self, bytes: &[u8]) -> bool {
+        self.buffers_left = self.buffers_left.wrapping_sub(1);
+        let takes = self.buffers_left != usize::MAX;
+        if takes {
+            self.all.extend_from_slice(bytes);
+        }
+        takes
+    }
+}
+
+#[test]
+fn a_run_resumes_wherever_its_drain_refuses() {
+    let encode = |w: &mut Writer<'_>| {
+        w.each(&["plain", "\u{1}\n\"é", ""], |w, text| {
+            w.raw(r#"{"longer than a buffer":["#);
+            w.each(&[0, u64::MAX], |w, &number| w.unsigned(number));
+            w.quoted(r#"],"text":""#, text);
+            w.byte(b'}');
+        });
+    };
+    for size in 6..20 {
+        for buffers_left in 0..40 {
+            let (mut cursor, mut buffer) = (Cursor::default(), std::vec![0; size]);
+            let mut drain = Faltering {
+                all: Vec::new(),
+                buffers_left,
+            };
+            for run in 1.. {
+                let mut writer = Writer::new(&mut buffer, &mut cursor);
+                writer.drain_to(Some(&mut drain));
+                encode(&mut writer);
+                let (length, is_finished) = writer.finish();
+                drain.all.extend_from_slice(&buffer[..length]);
+                if is_finished {
+                    break;
+                }
+                // Only a refusal stops it, or an escape that needs an emptier buffer.
+                assert!(crate::tuning::FOR_SPEED || size < 12 || run == 1);
+            }
+            assert_eq!(drain.all, written(1000, encode).as_bytes());
+        }
+    }
 }
