@@ -131,10 +131,15 @@ macro_rules! connection {
                         // The last frames go out before anything more is read.
                         self.engine.end_reported = false;
                     }
-                    if let Some(Event::Call(reply)) = self.step(server, Scope::Everything)$($await)*?
-                        && let Some(call) = reply.request().parse::<S>()
+                    // This is `next`, less the events that would only be dropped.
+                    let mut outcome = Outcome::Idle;
+                    let mut context = self.engine.step(server, Scope::Everything, &mut outcome);
+                    if !outcome.is_event() {
+                        send_own(&mut self.io, &mut context, &outcome)$($await)*?;
+                    } else if let Outcome::Call = outcome
+                        && let Some(call) = context.request.parse::<S>()
                     {
-                        handler(call, reply)$($await)*?;
+                        handler(call, Reply::new(&mut self.io, context))$($await)*?;
                     }
                 }
             }

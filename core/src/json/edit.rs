@@ -32,7 +32,7 @@ pub(crate) fn empty_array_to_object(value: &mut [u8]) -> bool {
 /// The name and the place of the value of the first member of `object` from `at` on.
 pub(crate) fn member_after(object: &[u8], at: usize) -> Option<(&str, Range<usize>)> {
     let mut reader = Reader::over(object, at);
-    let key = search::text(object.get(reader.span())?)?;
+    let key = search::text_within(object, reader.span());
     Some((Value::scanned(key).as_str()?, reader.span()))
 }
 
@@ -45,7 +45,7 @@ pub(crate) fn each_element(value: &mut [u8], mut visit: impl FnMut(&mut [u8])) {
     while !matches!(reader.peek(), b']' | 0) {
         let span = reader.span();
         let end = span.end;
-        visit(value.get_mut(span).unwrap_or_default());
+        visit(search::within_mut(value, span));
         reader = Reader::over(value, end);
     }
 }

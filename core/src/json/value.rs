@@ -149,11 +149,10 @@ impl<'a> Value<'a> {
     }
 }
 
-/// `a == b`, which on a microcontroller is far smaller as a call.
-#[tuning::for_speed(inline(always))]
-#[tuning::for_size(inline(never))]
+/// [`search::same`] for texts.
+#[inline(always)]
 pub(crate) fn same(a: &str, b: &str) -> bool {
-    a.len() == b.len() && search::starts_with(a.as_bytes(), b.as_bytes())
+    search::same(a.as_bytes(), b.as_bytes())
 }
 
 /// The text in `span`, or none. Boards share this one copy of the checks that slicing takes.

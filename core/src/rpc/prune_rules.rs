@@ -53,21 +53,21 @@ const MEMBERS: &[(Rule, &str, Rule)] = {
     ]
 };
 
-/// [`MEMBERS`] in a third of the flash: each name with its closing quote, and a byte for its rules.
+/// [`MEMBERS`] in a third of the flash: a byte for the rules, one for the length, and the name.
 #[expect(clippy::indexing_slicing, reason = "it is evaluated at compile time")]
 static PACKED: [u8; 183] = {
     let (mut packed, mut at, mut row) = ([0; _], 0, 0);
     while row < MEMBERS.len() {
         let (object, name, rule) = MEMBERS[row];
-        let end = at + name.len();
+        (packed[at], packed[at + 1]) = ((object as u8) << 4 | rule as u8, name.len() as u8);
+        let end = at + 2 + name.len();
         packed
             .split_at_mut(end)
             .0
-            .split_at_mut(at)
+            .split_at_mut(at + 2)
             .1
             .copy_from_slice(name.as_bytes());
-        (packed[end], packed[end + 1]) = (b'"', (object as u8) << 4 | rule as u8);
-        (at, row) = (end + 2, row + 1);
+        (at, row) = (end, row + 1);
     }
     assert!(at == packed.len());
     packed
@@ -87,26 +87,24 @@ impl Rule {
 
     /// The rule for a member of this object. `name` is as it is written, with its quotes.
     pub(super) fn for_member(mut self, name: &[u8]) -> Self {
-        let mut name = search::within(name, 1..name.len());
-        if self == Self::Meta && search::starts_with(name, RESERVED.as_bytes()) {
-            (self, name) = (
-                Self::Reserved,
-                search::within(name, RESERVED.len()..name.len()),
-            );
+        let mut name = search::within(name, 1..name.len().wrapping_sub(1));
+        if self == Self::Meta
+            && let Some((prefix, rest)) = name.split_at_checked(RESERVED.len())
+            && search::same(prefix, RESERVED.as_bytes())
+        {
+            (self, name) = (Self::Reserved, rest);
         }
-        let mut at = 0;
-        while at < PACKED.len() {
-            let end = search::byte(&PACKED, at, b'"') + 1;
-            let rules = search::byte_at(&PACKED, end);
-            if rules >> 4 == self as u8
-                && search::starts_with(name, search::within(&PACKED, at..end))
-            {
+        let mut rows = PACKED.as_slice();
+        while let [rules, length, rest @ ..] = rows
+            && let Some((listed, later)) = rest.split_at_checked(usize::from(*length))
+        {
+            if rules >> 4 == self as u8 && search::same(name, listed) {
                 return Self::ALL
                     .get(usize::from(rules & 7))
                     .copied()
                     .unwrap_or(Self::Keep);
             }
-            at = end + 1;
+            rows = later;
         }
         if self >= Self::Keep {
             Self::Keep

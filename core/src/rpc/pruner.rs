@@ -55,7 +55,8 @@ pub(crate) struct Pruner {
     in_string: bool,
     in_scalar: bool,
     /// How many bytes of an escape may still follow, and whether this string has had a `\u`.
-    escape: u8,
+    /// As a `u8` it would leave padding, and the struct could not be cleared in one go.
+    escape: u16,
     has_escape: bool,
     has_dropped: bool,
     depth: usize,
@@ -130,7 +131,7 @@ impl Pruner {
 
     /// Cuts `span` out of a string that was kept, or is being kept.
     pub(crate) fn remove(&mut self, buffer: &mut [u8], span: core::ops::Range<usize>) {
-        let tail = buffer.get_mut(span.start..self.length).unwrap_or_default();
+        let tail = search::within_mut(buffer, span.start..self.length);
         search::move_down(tail, span.len()..tail.len());
         for place in [&mut self.length, &mut self.token, &mut self.member] {
             if *place >= span.end {
@@ -162,9 +163,19 @@ impl Pruner {
             }
             self.end_token(buffer);
         }
-        let Some(allowed) = ALLOWED.get(class.wrapping_sub(SPACES)) else {
+        let Some(&allowed) = ALLOWED.get(class.wrapping_sub(SPACES)) else {
             return;
         };
+        self.begin_token(byte, allowed, self.last(buffer, 1));
+        // Punctuation has now been checked. A string or a scalar stays until it has been too.
+        if self.rule != Rule::Drop || self.in_string || self.in_scalar {
+            self.put(buffer, byte);
+        }
+    }
+
+    /// Follows the grammar over the first `byte` of a token, which comes after the `last` one kept.
+    #[inline(never)]
+    fn begin_token(&mut self, byte: u8, allowed: u8, last: u8) {
         let expected = core::mem::replace(&mut self.expected, COMMA_OR_END);
         let mut is_valid = expected & !allowed == 0;
         // Deep nesting pushes the outer bits out, and the id must still be found after it.
@@ -179,7 +190,7 @@ impl Pruner {
             (self.depth, self.rule) = (self.depth.wrapping_sub(1), container);
             self.set_objects(self.objects() >> 1);
             // The last member may have been dropped.
-            if container != Rule::Drop && self.last(buffer, 1) == b',' {
+            if container != Rule::Drop && last == b',' {
                 self.length -= 1;
             }
         } else {
@@ -199,10 +210,6 @@ impl Pruner {
         }
         if !is_valid {
             self.fail(ErrorKind::UnexpectedByte);
-        }
-        // Punctuation has now been checked. A string or a scalar stays until it has been too.
-        if self.rule != Rule::Drop || self.in_string || is_scalar {
-            self.put(buffer, byte);
         }
     }
 
@@ -259,8 +266,7 @@ impl Pruner {
             }
         } else if byte == b'"' {
             (self.in_string, self.escape) = (false, 0);
-            self.put(buffer, byte);
-            return self.end_token(buffer);
+            return self.end_string(buffer);
         } else if escape == 0 {
             let mut is_boundary = byte & 0xc0 != 0x80;
             if byte == b'\\' {
@@ -270,18 +276,22 @@ impl Pruner {
                     || !(b'8'..b'c').contains(&(self.last(buffer, 3) | 0x20));
             }
             if is_boundary && self.rule == Rule::Drop && self.length - self.token >= PIECE {
-                self.put(buffer, b'"');
-                self.end_token(buffer);
+                self.end_string(buffer);
                 self.put(buffer, b'"');
             }
         }
         self.put(buffer, byte);
     }
 
+    fn end_string(&mut self, buffer: &mut [u8]) {
+        self.put(buffer, b'"');
+        self.end_token(buffer);
+    }
+
     /// Ends a string, a number or a word: finds the rule for a name, and checks what is dropped.
     #[inline(never)]
     fn end_token(&mut self, buffer: &mut [u8]) {
-        let token = buffer.get_mut(self.token..self.length).unwrap_or_default();
+        let token = search::within_mut(buffer, self.token..self.length);
         if self.expected == COLON && self.rule != Rule::Drop {
             // A name with an escape is left for the scanner to read.
             self.rule = if self.has_escape {

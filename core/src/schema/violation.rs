@@ -2,6 +2,7 @@
 
 use super::node::{Fault, Finding, Schema};
 use crate::json::{Encode, Value, Writer, encoder, search};
+use crate::tuning;
 use core::fmt;
 use core::mem::replace;
 
@@ -26,12 +27,17 @@ impl Schema<'_> {
     /// Beyond what JSON Schema asks, it refuses a declared property given twice and whatever would
     /// overflow its Rust type, and takes `null` for an optional property as absent.
     pub fn validate<'v>(&'v self, value: Value<'v>) -> Result<(), Violation<'v>> {
-        let mut finding = Finding::mismatch(self, value);
-        if (self.rules.accepts)(self, value, &mut finding) {
+        if self.accepts(value) {
             Ok(())
         } else {
             Err(Violation::new(self, value))
         }
+    }
+
+    #[tuning::for_speed(inline(always))]
+    #[tuning::for_size(inline(never))]
+    fn accepts(&self, value: Value<'_>) -> bool {
+        (self.rules.accepts)(self, value, &mut Finding::mismatch(self, value))
     }
 }
 

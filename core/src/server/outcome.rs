@@ -37,6 +37,14 @@ pub(crate) enum Outcome<'a> {
 impl Outcome<'_> {
     #[cfg(feature = "legacy")]
     pub(crate) const EMPTY_RESULT: Self = Self::Answer(|_, _| {});
+
+    /// Whether it is for the application.
+    pub(crate) fn is_event(&self) -> bool {
+        !matches!(
+            self,
+            Self::Answer(_) | Self::Send(_) | Self::Refuse(_) | Self::Accepted | Self::Idle
+        )
+    }
 }
 
 /// The fixed part of a [`TableFrame`].

@@ -60,7 +60,7 @@ impl RequestInfo<'_> {
     pub(crate) fn only_id_of<'a>(&mut self, frame: &'a [u8]) -> &'a str {
         self.envelope
             .set(Member::Id, 0..self.id.end.wrapping_sub(self.id.start));
-        search::text(search::within(frame, self.id.clone())).unwrap_or_default()
+        search::text_within(frame, self.id.clone())
     }
 
     /// The request whose `text` this describes.

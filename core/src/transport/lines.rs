@@ -165,7 +165,8 @@ impl<'b> Receiver<'b> for Lines<'b> {
         self.ended = ended;
     }
 
-    #[inline(always)]
+    #[tuning::for_speed(inline(always))]
+    #[tuning::for_size(inline(never))]
     fn is_ready(&self, _: &LineEnds) -> bool {
         self.has_line
             || self.is_paused()
@@ -209,7 +210,7 @@ impl<'b> Receiver<'b> for Lines<'b> {
     }
 
     fn taken(&mut self) -> &mut [u8] {
-        self.buffer.get_mut(self.taken.clone()).unwrap_or_default()
+        search::within_mut(self.buffer, self.taken.clone())
     }
 
     /// True once a line has begun with a brace. One that loses that brace is no request at all.

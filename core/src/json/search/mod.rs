@@ -3,6 +3,7 @@
 //! Each search starts at `from` and returns an index, or the length if there is no match.
 
 use crate::tuning;
+use core::ops::Range;
 
 #[cfg(any(target_feature = "sse2", target_feature = "neon"))]
 #[allow(dead_code, reason = "unused when tuned for size")]
@@ -29,13 +30,40 @@ pub(crate) fn byte_at(bytes: &[u8], at: usize) -> u8 {
     bytes.get(at).copied().unwrap_or(0)
 }
 
+/// `span`, or an empty one if that is out of bounds. A slice of this needs no second way out.
+#[inline(always)]
+fn bounded(span: Range<usize>, length: usize) -> Range<usize> {
+    let end = if span.end <= length { span.end } else { 0 };
+    span.start.min(end)..end
+}
+
 /// The bytes in `span`, or none if it is out of bounds.
-#[inline]
-pub(crate) fn within(bytes: &[u8], span: core::ops::Range<usize>) -> &[u8] {
-    match bytes.get(span) {
-        Some(part) => part,
-        None => &[],
-    }
+#[tuning::for_speed(inline)]
+#[tuning::for_size(inline(never))]
+pub(crate) fn within(bytes: &[u8], span: Range<usize>) -> &[u8] {
+    bytes.get(bounded(span, bytes.len())).unwrap_or_default()
+}
+
+/// As [`within`], with which it shares its flash.
+#[tuning::for_speed(inline)]
+#[tuning::for_size(inline(never))]
+pub(crate) fn within_mut(bytes: &mut [u8], span: Range<usize>) -> &mut [u8] {
+    let span = bounded(span, bytes.len());
+    bytes.get_mut(span).unwrap_or_default()
+}
+
+/// The text in `span`, or none if it is out of bounds or not UTF-8.
+#[tuning::for_speed(inline(always))]
+#[tuning::for_size(inline(never))]
+pub(crate) fn text_within(bytes: &[u8], span: Range<usize>) -> &str {
+    text(within(bytes, span)).unwrap_or_default()
+}
+
+/// `a == b`, which on a microcontroller is far smaller as a call.
+#[tuning::for_speed(inline(always))]
+#[tuning::for_size(inline(never))]
+pub(crate) fn same(a: &[u8], b: &[u8]) -> bool {
+    a.len() == b.len() && starts_with(a, b)
 }
 
 #[cfg(test)]

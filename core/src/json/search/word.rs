@@ -108,6 +108,7 @@ pub(crate) fn blank(bytes: &mut [u8], span: core::ops::Range<usize>) {
 }
 
 /// The bytes as text, if they are UTF-8.
+#[inline(never)]
 pub(crate) fn text(bytes: &[u8]) -> Option<&str> {
     str::from_utf8(bytes).ok()
 }

@@ -3,7 +3,7 @@
 //! A host walks the members once. A microcontroller walks them once for each property, which costs
 //! little time for the few that it has, and half the flash.
 
-use crate::json::{Object, Value, edit, same};
+use crate::json::{Object, Value, edit, same, search};
 use crate::schema::Property;
 use crate::schema::node::{Fault, Finding, Schema, Shape};
 use crate::schema::search::{Hashed, InOrder, Search, WALKS_ONCE};
@@ -32,19 +32,17 @@ pub(super) fn fit_exactly<'v>(
 }
 
 pub(super) fn coerce(schema: &Schema<'_>, object: &mut [u8]) {
+    let Shape::Object { properties, .. } = schema.shape else {
+        return;
+    };
     if !edit::empty_array_to_object(object) {
         return;
     }
     let mut at = 1;
     while let Some((key, span)) = edit::member_after(object, at) {
         at = span.end;
-        if let Some(property) = schema
-            .properties()
-            .iter()
-            .find(|property| same(property.name, key))
-            && let Some(value) = object.get_mut(span)
-        {
-            property.schema.coerce(value);
+        if let Some(property) = properties.iter().find(|property| same(property.name, key)) {
+            property.schema.coerce(search::within_mut(object, span));
         }
     }
 }

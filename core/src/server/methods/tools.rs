@@ -10,7 +10,6 @@ use crate::server::reply::call::write_text_result;
 use crate::server::request::{Request, RequestInfo};
 use crate::tuning;
 use crate::wire::envelope::Member;
-use core::ops::Range;
 
 static UNKNOWN: ErrorTemplate = ErrorTemplate::bad_params("unknown tool: ");
 static TOO_DEEP: ErrorTemplate = ErrorTemplate::internal("a schema is nested too deeply: ");
@@ -73,27 +72,21 @@ pub(crate) fn prepare(
     info: &RequestInfo<'_>,
     catalog: &Catalog<'_>,
 ) -> Option<()> {
-    let member = |member| value_at(frame, info.envelope.span(member));
+    let member = |member| Value::scanned(search::text_within(frame, info.envelope.span(member)));
     same(member(Member::Method).as_str()?, "tools/call").then_some(())?;
     let name = member(Member::Name).as_str()?;
     let mut tools = catalog.tools.iter().enumerate();
     let (entry, tool) = tools.find(|(_, tool)| same(tool.name(), name))?;
     info.entry.set(Some(entry));
     let arguments = member(Member::Arguments);
-    if arguments.is_object() && tool.input.validate(arguments).is_ok() {
+    arguments.is_object().then_some(())?;
+    if tool.input.validate(arguments).is_ok() {
         info.is_call.set(true);
     } else {
-        let arguments = frame.get_mut(info.envelope.span(Member::Arguments));
-        tool.input
-            .coerce(arguments.filter(|bytes| bytes.starts_with(b"{"))?);
+        let span = info.envelope.span(Member::Arguments);
+        tool.input.coerce(search::within_mut(frame, span));
     }
     Some(())
-}
-
-#[tuning::for_speed(inline(always))]
-#[tuning::for_size(inline(never))]
-fn value_at(frame: &[u8], span: Range<usize>) -> Value<'_> {
-    Value::scanned(search::text(search::within(frame, span)).unwrap_or_default())
 }
 
 #[inline(always)]

@@ -97,5 +97,5 @@ pub(super) fn store(text: &mut [u8], start: usize, part: &str) -> usize {
 
 /// The first `length` bytes of a row's `text`.
 pub(super) fn stored(text: &[u8], length: usize) -> &str {
-    search::text(search::within(text, 0..length)).unwrap_or_default()
+    search::text_within(text, 0..length)
 }
