@@ -2,6 +2,8 @@
 
 use super::Cache;
 use super::label::{Label, label_methods, meta_method};
+use super::uri_template;
+use crate::hook::Hook;
 use crate::json::Writer;
 use crate::wire::Revision;
 
@@ -81,12 +83,21 @@ impl<'a> Resource<'a> {
 /// [`Request::variable`](crate::Request::variable) reads them.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub struct Template<'a>(pub(crate) Resource<'a>);
+pub struct Template<'a>(pub(crate) Resource<'a>, Hook<TemplateHooks>);
+
+/// The matcher, which a server with only plain resources does not link.
+struct TemplateHooks {
+    matches: fn(&str, &str) -> bool,
+}
+
+static TEMPLATE_HOOKS: TemplateHooks = TemplateHooks {
+    matches: |pattern, uri| uri_template::matches(pattern, uri, &mut |_, _| {}),
+};
 
 impl<'a> Template<'a> {
     /// A template that handlers know by `name`.
     pub const fn new(pattern: &'a str, name: &'a str) -> Self {
-        Self(Resource::new(pattern, name))
+        Self(Resource::new(pattern, name), Hook::to(&TEMPLATE_HOOKS))
     }
 
     label_methods!(0.label);
@@ -94,12 +105,17 @@ impl<'a> Template<'a> {
 
     /// Sets the MIME type of every resource in the family.
     pub const fn mime_type(self, mime_type: &'a str) -> Self {
-        Self(self.0.mime_type(mime_type))
+        Self(self.0.mime_type(mime_type), self.1)
     }
 
     /// Says how long their contents stay fresh.
     pub const fn cache(self, cache: Cache) -> Self {
-        Self(self.0.cache(cache))
+        Self(self.0.cache(cache), self.1)
+    }
+
+    pub(crate) fn matches(&self, uri: &str) -> bool {
+        let hooks = self.1.get();
+        hooks.is_some_and(|hooks| (hooks.matches)(self.0.uri, uri))
     }
 
     pub(crate) fn write(&self, w: &mut Writer<'_>, revision: Revision) {

@@ -64,8 +64,7 @@ fn read<'a>(request: &Request<'a>) -> Served<'a> {
     let resources = request.catalog.resources.iter();
     let exact = resources.map(|resource| resource.uri == uri);
     let templates = request.catalog.templates.iter();
-    let fitting =
-        templates.map(|template| uri_template::matches(template.0.uri, uri, &mut |_, _| {}));
+    let fitting = templates.map(|template| template.matches(uri));
     let entry = exact.chain(fitting).position(|matches| matches);
     request
         .info
