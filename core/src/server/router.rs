@@ -46,7 +46,8 @@ pub(super) fn route<'a>(
         check_meta(request, header_revision)?;
         true
     };
-    if has_revision && json::same(method, "tools/call") {
+    // `tools::prepare` has already compared the method of a valid call.
+    if has_revision && (info.is_call.get() || json::same(method, "tools/call")) {
         return tools::call(request);
     }
     route_other(request, method, server, has_revision, tables)
