@@ -139,6 +139,8 @@ macro_rules! connection {
                     } else if let Outcome::Call = outcome
                         && let Some(call) = context.request.parse::<S>()
                     {
+                        // Moved as a whole, the context would link `memcpy`.
+                        let context = ReplyContext { sink: &mut *context.sink, ..context };
                         handler(call, Reply::new(&mut self.io, context))$($await)*?;
                     }
                 }

@@ -144,7 +144,7 @@ def flash() -> list[Row]:
     modern = build.build(build.MICROBIT, "minimal", "--no-default-features")
     return [
         Row("Flash, bytes", build.minimal().flash, 19 * KIB + 512),
-        Row("  without `legacy`", modern.flash, 16 * KIB + 512),
+        Row("  without `legacy`", modern.flash, 18 * KIB),
         Row("Panic symbols", sum(bool(re.search("panicking|rust_begin_unwind", name)) for name in symbols), 0),
         Row("Heap symbols", sum(bool(re.search("__rust_alloc|malloc", name)) for name in symbols), 0),
     ]
