@@ -64,7 +64,9 @@ CALLS: list[tuple[str, Json]] = [
 ]
 
 
-def outcomes(command: list[str | Path], file: Path, calls: list[tuple[str, Json]]) -> Iterator[tuple[bool, Json | None]]:
+def outcomes(
+    command: list[str | Path], file: Path, calls: list[tuple[str, Json]]
+) -> Iterator[tuple[bool, Json | None]]:
     """Each call's `isError` and structured result. They go one at a time, as the official server overlaps them."""
     environment = os.environ | {"MEMORY_FILE_PATH": str(file)}
     pipe = subprocess.PIPE
