@@ -44,7 +44,7 @@ fn a_legacy_client_is_served_or_told_which_revision_to_speak() {
             "serverInfo",
             r#"{"supported":["2026-07-28"],"requested":"2025-06-18"}"#,
         ),
-        (r#""method":"initialize""#, "-32602", unsupported),
+        (r#""method":"initialize""#, "2024-11-05", unsupported),
         (r#""method":"ping""#, r#""result":{}"#, "-32601"),
         (r#""method":"tools/list""#, "switch", "-32602"),
         (modern, "input_required", "input_required"),
