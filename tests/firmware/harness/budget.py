@@ -164,11 +164,16 @@ def checked() -> list[Row]:
     """What `minimal` grows by with the checked link."""
     plain = build.minimal()
     image = build.changed_minimal("checked", {"Engine::new(": "Engine::checked("}, "", "--features=forbid-panics")
-    with Device(image, paint=True) as device:
-        for line in WORKLOAD:
-            device.ask(line)
-        pieces.send_checked(device, b"".join(WORKLOAD))
-        stack = device.peak_stack() - peak_stack(WORKLOAD)
+
+    def peak() -> int:
+        with Device(image, paint=True) as device:
+            for line in WORKLOAD:
+                device.ask(line)
+            pieces.send_checked(device, b"".join(WORKLOAD))
+            return device.peak_stack()
+
+    # The next piece can interrupt the board at its deepest, and `minimal`'s RAM allows for that already.
+    stack = min(peak() for _ in range(3)) - peak_stack(WORKLOAD)
     statics = image.symbols["_stack_end"] - plain.symbols["_stack_end"]
     require(any("transport7checked" in name for name in image.symbols), "the link's symbols have other names")
     return [

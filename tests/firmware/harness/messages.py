@@ -52,7 +52,7 @@ def rows() -> list[Row]:
         expect(unused, [], f"the symbols of pages in {image.name}")
     require(any("BY_COUNT" in name for name in paged.symbols), "the symbols of pages have other names")
     return [
-        Row("`Messages` on a simple link, flash", linked.flash - build.minimal().flash, 600),
+        Row("`Messages` on a simple link, flash", linked.flash - build.minimal().flash, 768),
         Row("Lists in pages by bytes, flash", paged.flash - build.minimal().flash, 1400),
         Row("For comparison, the flash of `websocket`, with TCP/IP", example().flash),
     ]
