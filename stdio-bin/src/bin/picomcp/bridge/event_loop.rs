@@ -4,6 +4,8 @@
 use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -12,7 +14,7 @@ use super::hosts::Outbox;
 use super::machine::{Bridge, HostId, Input, Output, STDIO};
 use super::os::Signals;
 use super::port::Writer;
-use super::{Event, log};
+use super::{Event, log, note};
 use crate::terminal;
 
 const MAX_NOISE_SHOWN: usize = 4096;
@@ -31,6 +33,8 @@ pub struct EventLoop {
     writer: Option<Writer>,
     epoch: Instant,
     status: ExitCode,
+    /// The latest [`Bridge::unsent`], for other threads.
+    pub unsent: Arc<AtomicUsize>,
 }
 
 impl EventLoop {
@@ -42,6 +46,7 @@ impl EventLoop {
             writer: None,
             epoch: Instant::now(),
             status: ExitCode::SUCCESS,
+            unsent: Arc::default(),
         }
     }
 
@@ -56,6 +61,7 @@ impl EventLoop {
                 Err(RecvTimeoutError::Disconnected) => return,
             };
             let outputs = self.bridge.handle(self.epoch.elapsed(), input);
+            self.unsent.store(self.bridge.unsent(), Ordering::Relaxed);
             let delivering = Instant::now();
             outputs.into_iter().for_each(|output| self.deliver(output));
             self.wait_for_stdout(MAX_STDOUT_BACKLOG);
@@ -149,7 +155,7 @@ impl EventLoop {
             Output::Noise(bytes) => {
                 let (shown, rest) = bytes.split_at(bytes.len().min(MAX_NOISE_SHOWN));
                 let shown = terminal::escape(shown);
-                terminal::note(match rest.len() {
+                note(match rest.len() {
                     0 => format!("board: {shown}"),
                     more => format!("board: {shown}... ({more} more bytes)"),
                 });

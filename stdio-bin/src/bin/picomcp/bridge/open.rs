@@ -9,7 +9,7 @@ use serialport::{ErrorKind, SerialPort};
 use super::machine::Peer;
 use super::os::Sharing;
 use super::usb::{self, UsbId};
-use super::{Args, log};
+use super::{Options, log};
 use crate::ports;
 
 /// Windows makes a write wait for the read in progress, so reads there must be short.
@@ -47,14 +47,14 @@ pub enum OpenError {
 
 /// Opens what the arguments name.
 pub struct Opener<'a> {
-    args: &'a Args,
+    args: &'a Options,
     sharing: &'a Sharing,
     /// The ids of the USB port that was opened, so that no other board is taken for it later.
     opened: Option<UsbId>,
 }
 
 impl<'a> Opener<'a> {
-    pub fn new(args: &'a Args, sharing: &'a Sharing) -> Self {
+    pub fn new(args: &'a Options, sharing: &'a Sharing) -> Self {
         Self {
             args,
             sharing,
@@ -120,7 +120,7 @@ fn connect(address: SocketAddr) -> io::Result<Connection> {
     })
 }
 
-fn open_port(path: &str, args: &Args) -> serialport::Result<Connection> {
+fn open_port(path: &str, args: &Options) -> serialport::Result<Connection> {
     // macOS refuses to give a pseudo-terminal a speed, and at 0 serialport does not try.
     let is_macos_pty = cfg!(target_os = "macos")
         && std::fs::canonicalize(path)

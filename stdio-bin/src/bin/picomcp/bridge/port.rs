@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::machine::{Input, Peer};
 use super::open::{Connection, OpenError, Opener};
 use super::os::Sharing;
-use super::{Args, CHUNK, Event, Events, log};
+use super::{CHUNK, Event, Events, Options, log};
 
 const FIRST_OPEN_INTERVAL: Duration = Duration::from_millis(50);
 const REOPEN_INTERVAL: Duration = Duration::from_millis(250);
@@ -35,7 +35,7 @@ fn write_all(port: &mut dyn Write, mut bytes: &[u8]) -> io::Result<()> {
 }
 
 /// Opens the port, and again whenever it is lost.
-pub fn maintain(args: &Args, sharing: &Sharing, events: &Events) {
+pub fn maintain(args: &Options, sharing: &Sharing, events: &Events) {
     let report = |input| drop(events.send(Event::Input(input)));
     let mut opener = Opener::new(args, sharing);
     let started = Instant::now();

@@ -17,6 +17,12 @@ pub enum Sending {
 }
 
 impl Bridge {
+    /// How much of the message being sent is left, in bytes or in a checked link's pieces.
+    #[allow(dead_code, reason = "the simulations do not ask")]
+    pub fn unsent(&self) -> usize {
+        self.link.unsent()
+    }
+
     /// Takes one step towards the board, and returns whether there was one to take.
     pub(super) fn send_next(&mut self) -> bool {
         if !matches!(self.state, LinkState::Greeting | LinkState::Up) {

@@ -23,6 +23,7 @@ impl Sharing {
     pub fn release(&self) {}
 }
 
+#[derive(Default)]
 pub struct Signals;
 
 impl Signals {

@@ -12,6 +12,8 @@ use signal_hook::low_level::emulate_default_handler;
 use crate::bridge::machine::{Input, STDIO};
 use crate::bridge::{Event, Events};
 
+/// By default it watches nothing.
+#[derive(Default)]
 pub struct Signals {
     first: Arc<OnceLock<i32>>,
 }

@@ -225,6 +225,10 @@ impl Link {
         self.writer.is_idle() && self.session.as_ref().is_none_or(|open| open.is_settled())
     }
 
+    pub fn unsent(&self) -> usize {
+        (self.session.as_ref()).map_or(self.writer.unsent(), |session| session.unsent())
+    }
+
     /// Whether to wait because the board is writing, and so not reading.
     pub fn must_hold(&mut self, now: Time, pace: Pace) -> bool {
         if self.is_checked() {

@@ -38,6 +38,10 @@ impl Writer {
         self.unsent.is_empty() && !self.in_write
     }
 
+    pub fn unsent(&self) -> usize {
+        self.unsent.len()
+    }
+
     pub fn push(&mut self, bytes: &[u8], pace: Pace) {
         self.unsent.extend(bytes);
         self.pace = pace;

@@ -100,6 +100,10 @@ impl Session {
         self.is_open && self.outgoing.is_empty() && !self.incoming.has_gap() && !self.has_loss
     }
 
+    pub fn unsent(&self) -> usize {
+        self.outgoing.pieces()
+    }
+
     pub fn send(&mut self, message: &str) {
         (self.outgoing).push_message(message.as_bytes(), &self.dictionary);
     }

@@ -69,6 +69,10 @@ impl Outgoing {
         self.queue.is_empty()
     }
 
+    pub fn pieces(&self) -> usize {
+        self.queue.len()
+    }
+
     pub fn push_message(&mut self, text: &[u8], dictionary: &Dictionary) {
         self.cut(text, dictionary, Content::Part);
         if let Some(last) = self.queue.back_mut() {
