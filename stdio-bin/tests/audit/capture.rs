@@ -31,6 +31,7 @@ fn a_finding_has_count_line_date_and_migration() {
             "ping: already gone in 2026-07-28.",
             "It was used 1 time, first on line 1: ping.",
             &format!("{}.", PING_ROW.migration()),
+            "Verdict: fail, as a deprecated feature was used.",
         ]
     );
 }
@@ -47,6 +48,7 @@ fn a_file_gives_what_stdin_gives() {
 #[test]
 fn marks_and_line_endings_change_nothing() {
     let clean = report(format!("{PING}\n\n{LOG}\n"));
+    assert_eq!(report(format!("{PING}\r\r{LOG}\r")), clean);
     assert_eq!(
         report(format!("\u{feff}{PING}\r\n \t\r\n\u{feff} {LOG}")),
         clean
@@ -95,22 +97,67 @@ fn the_frame_limit_is_exact() {
 }
 
 #[test]
-fn deny_fails_on_deprecated_use_and_on_a_wholly_unreadable_capture() {
-    let declares = r#"{"id":1,"result":{"capabilities":{"logging":{}}}}"#;
-    let partly = format!("junk\n{PING}");
-    for (capture, status) in [
-        (LOG, 1),
-        (PING, 0),
-        (declares, 0),
-        ("", 0),
-        (&partly, 0),
-        ("{\n}", 2),
+fn a_log_line_is_no_message() {
+    for line in [
+        r#"{"level":30,"method":"POST"}"#,
+        r#"{"level":30,"method":"roots/list","id":1}"#,
+        r#"{"id":7,"method":"GET"}"#,
+        r#"{"level":30,"id":7,"result":"ok"}"#,
+        r#"{"result":{"roots":[]}}"#,
+        r#"{"time":1,"error":{"code":-32002}}"#,
     ] {
-        assert_eq!(
-            run(&["audit", "--deny", "-"], capture).status.code(),
-            Some(status),
-            "{capture}"
-        );
+        let report = report(line);
+        assert_eq!((&report["messages"], &*brief(&report)), (&json!(0), ""));
+        assert_eq!(report["unreadable"]["reason"], "not a JSON-RPC message");
+    }
+    let stamped = LOG.replace(r#""method""#, r#""time":1,"method""#);
+    assert_eq!(report(stamped), report(LOG));
+}
+
+#[test]
+fn utf16_and_stray_bytes_in_strings_change_nothing() {
+    let clean = format!("{PING}\r\n{}\r\n", LOG.replace('x', "\u{10a}é😀"));
+    for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        let marked = format!("\u{feff}{clean}");
+        let utf16: Vec<_> = marked.encode_utf16().flat_map(to_bytes).collect();
+        assert_eq!(report(utf16), report(&clean));
+    }
+    let latin1 = format!("{PING}\n{LOG}").into_bytes().into_iter();
+    let latin1: Vec<_> = latin1.map(|b| if b == b'x' { 0xe9 } else { b }).collect();
+    assert_eq!(report(latin1), report(&clean));
+}
+
+#[test]
+fn an_event_stream_is_read() {
+    let (start, end) = LOG.split_at(LOG.find(r#""method""#).unwrap());
+    let stream = format!(
+        "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\n\r\n\
+         : hello\nid: 1\nretry: 500\ndata:\n\n\
+         event: message\r\ndata: {LOG}\r\n\r\n\
+         data:{start}\nid: 2\ndata: {end}\n\n\
+         event: ping\ndata: 12:00\n\n\
+         data: {LOG}\ndata: {LOG}\n{PING}\n\
+         data: {start}\ndata: {end}"
+    );
+    let report = report(stream);
+    assert_eq!(brief(&report), "logging used 5, ping used 1");
+    assert_eq!(report["findings"][0]["firstLine"], 10);
+    assert!(report["unreadable"].is_null(), "{report}");
+}
+
+#[test]
+fn a_broken_or_endless_event_is_unreadable() {
+    let endless = "data: [1,\n".repeat(100);
+    for (event, reason) in [
+        ("data: {\"id\":1,\n", "not JSON: unexpected end at offset 8"),
+        ("data: [DONE]\n", "not JSON: unexpected byte at offset 1"),
+        (&endless, "longer than 100 bytes (see --max-frame)"),
+    ] {
+        let capture = format!("{event}\ndata: {LOG}\n");
+        let output = run(&["audit", "--max-frame", "100", "-"], capture).stdout;
+        let expected = format!("1 unreadable line not audited, first on line 1: {reason}.");
+        assert!(text(&output).contains(&expected), "{}", text(&output));
+        assert!(text(&output).starts_with("1 finding in 1 message."));
     }
 }
 

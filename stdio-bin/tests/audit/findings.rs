@@ -29,7 +29,7 @@ fn each_case_yields_exactly_its_findings() {
 }
 
 #[test]
-fn the_cases_cover_every_row_but_those_of_http() {
+fn the_cases_cover_every_row_but_those_of_http_headers() {
     let found: BTreeSet<_> = cases()
         .flat_map(|(expected, _)| expected.split(", "))
         .filter_map(|finding| finding.split(' ').next())
@@ -42,7 +42,6 @@ fn the_cases_cover_every_row_but_those_of_http() {
         unseen,
         [
             "dynamic-client-registration",
-            "http-sse",
             "sessions",
             "http-get",
             "sse-resumption"

@@ -7,6 +7,7 @@ mod findings;
 #[cfg(unix)]
 mod proxy;
 mod table;
+mod verdict;
 
 use std::io::Write;
 use std::process::{Command, Output, Stdio};
@@ -16,6 +17,8 @@ use serde_json::Value;
 const ROOTS_LIST: &str = r#"{"jsonrpc":"2.0","id":1,"method":"roots/list"}"#;
 const LOG: &str = r#"{"jsonrpc":"2.0","method":"notifications/message","params":{"data":"x"}}"#;
 const PING: &str = r#"{"jsonrpc":"2.0","id":1,"method":"ping"}"#;
+const SET_LEVEL: &str = r#"{"jsonrpc":"2.0","id":1,"method":"logging/setLevel"}"#;
+const REFUSAL: &str = r#"{"jsonrpc":"2.0","id":1,"error":{"code":-32601,"message":""}}"#;
 
 fn picomcp(args: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_picomcp"));

@@ -9,7 +9,7 @@ use std::time::Duration;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 
-use crate::{LOG, PING, ROOTS_LIST, brief, picomcp, run, text};
+use crate::{LOG, PING, REFUSAL, ROOTS_LIST, SET_LEVEL, brief, picomcp, run, text};
 
 /// A host that talks to `script` through the audit. A hang kills the audit, which fails the test.
 struct Host {
@@ -22,7 +22,11 @@ struct Host {
 
 impl Host {
     fn start(script: &str) -> Self {
-        let mut audit = picomcp(&["audit", "--", "sh", "-c", script])
+        Self::with(&[], script)
+    }
+
+    fn with(options: &[&str], script: &str) -> Self {
+        let mut audit = picomcp(&[&["audit"], options, &["--", "sh", "-c", script]].concat())
             .spawn()
             .unwrap();
         let (_watchdog, dropped) = mpsc::channel();
@@ -216,7 +220,54 @@ fn the_server_sees_the_host_close_its_stdout() {
         Some(Signal::PIPE.as_raw())
     );
     let stderr = std::io::read_to_string(host.stderr).unwrap();
-    assert_eq!(stderr, "picomcp audit: 0 findings in 0 messages.\n");
+    assert_eq!(
+        stderr,
+        "picomcp audit: 0 findings in 0 messages.\n\
+         picomcp audit: Verdict: unknown, as there was no traffic.\n"
+    );
+}
+
+#[test]
+fn deny_judges_the_server() {
+    for (script, status) in [
+        (format!("read request; echo '{REFUSAL}'"), 0),
+        (r#"read request; echo '{"id":1,"result":{}}'"#.into(), 1),
+        (
+            format!("read request; echo 'data: {REFUSAL}'; echo '{REFUSAL}'"),
+            2,
+        ),
+    ] {
+        let output = run(
+            &["audit", "--deny", "--", "sh", "-c", &script],
+            format!("{SET_LEVEL}\n"),
+        );
+        assert_eq!(output.status.code(), Some(status), "{script}");
+    }
+    let output = run(
+        &["audit", "--deny", "--", "sh", "-c", "cat >/dev/null"],
+        PING,
+    );
+    assert_eq!(output.status.code(), Some(2));
+    assert!(text(&output.stderr).ends_with("unknown, as the server sent nothing.\n"));
+}
+
+#[test]
+fn output_is_whole_and_current_when_the_host_kills_the_audit() {
+    let path = format!("{}/live report.json", env!("CARGO_TARGET_TMPDIR"));
+    let mut host = Host::with(&["--json", "--output", &path], "exec cat");
+    host.round_trip(&format!("{LOG}\n"));
+    host.signal(Signal::KILL);
+    host.status();
+    let report: Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+    assert_eq!(brief(&report), "logging used 2");
+    assert_eq!(host.stderr_line(), "");
+}
+
+#[test]
+fn a_pipe_as_output_gets_one_report() {
+    let args = ["audit", "--json", "--output", "/dev/stderr", "--", "cat"];
+    let report = serde_json::from_slice(&run(&args, format!("{LOG}\n")).stderr).unwrap();
+    assert_eq!(brief(&report), "logging used 2");
 }
 
 #[cfg(target_os = "linux")]

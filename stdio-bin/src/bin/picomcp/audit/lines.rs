@@ -6,12 +6,16 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// Room for what does not count towards the limit.
 const SLACK: usize = BYTE_ORDER_MARK.len() + "\r\n".len();
 
-/// A line that is not blank.
+/// A line without its ending.
 pub struct Line<'a> {
     /// From 1, blank lines included, as an editor counts.
     pub number: u64,
-    /// A copy of the text, or why there is none.
-    pub text: Result<&'a mut [u8], String>,
+    /// The text, or why there is none.
+    pub text: Result<&'a [u8], String>,
+}
+
+pub fn too_long(limit: usize) -> String {
+    format!("longer than {limit} bytes (see --max-frame)")
 }
 
 /// A writer that hands each line written to it to a function.
@@ -44,18 +48,13 @@ impl<F: FnMut(Line<'_>)> Lines<F> {
         let number = self.number;
         // A mark can start any line, since captures get concatenated.
         let marked = self.buffer.starts_with(BYTE_ORDER_MARK);
-        let text = &mut self.buffer[if marked { BYTE_ORDER_MARK.len() } else { 0 }..];
-        let length = text.trim_ascii_end().len();
-        if self.overflowed || length > self.limit {
-            let text = Err(format!(
-                "longer than {} bytes (see --max-frame)",
-                self.limit
-            ));
-            (self.on_line)(Line { number, text });
-        } else if length > 0 {
-            let text = Ok(&mut text[..length]);
-            (self.on_line)(Line { number, text });
-        }
+        let text = self.buffer[if marked { BYTE_ORDER_MARK.len() } else { 0 }..].trim_ascii_end();
+        let text = if self.overflowed || text.len() > self.limit {
+            Err(too_long(self.limit))
+        } else {
+            Ok(text)
+        };
+        (self.on_line)(Line { number, text });
         self.buffer.clear();
         self.overflowed = false;
     }

@@ -1,22 +1,31 @@
 //! `picomcp audit`: finds deprecated and removed features in any server's traffic.
 
+mod capture;
 mod lines;
+mod message;
+mod output;
 #[cfg_attr(not(unix), path = "process/portable.rs")]
 #[cfg_attr(unix, path = "process/unix.rs")]
 mod process;
 mod proxy;
 mod report;
+mod requests;
 mod rules;
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use picomcp::json::Value;
+
+use crate::deprecations::Row;
 use crate::terminal;
-use lines::{Line, Lines};
-use report::{Place, Report};
+use lines::Line;
+use message::Message;
+use output::Output;
+use report::{Place, Report, Sign, Usage, Verdict};
 use rules::Rules;
 
 const DENIED: u8 = 1;
@@ -29,7 +38,7 @@ const NOT_AUDITED: u8 = 2;
     group = clap::ArgGroup::new("traffic").required(true)
 )]
 pub struct Args {
-    /// Captured JSON Lines of either direction or both; `-` is stdin
+    /// Captured JSON Lines or event streams, of either direction or both; `-` is stdin
     #[arg(group = "traffic")]
     file: Option<PathBuf>,
 
@@ -41,9 +50,14 @@ pub struct Args {
     #[arg(long)]
     json: bool,
 
-    /// Exit 1 if a deprecated feature was used. A COMMAND that fails keeps its own status
+    /// Exit 1 if a deprecated feature was used, and 2 if the traffic does not tell. A COMMAND that
+    /// fails keeps its own status
     #[arg(long)]
     deny: bool,
+
+    /// Write the report to this file. With a COMMAND, it is kept current while the server runs
+    #[arg(long, value_name = "FILE")]
+    output: Option<PathBuf>,
 
     /// The longest line to examine; a longer one counts as unreadable
     #[arg(long, value_name = "BYTES", default_value_t = 16 << 20)]
@@ -51,10 +65,55 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> ExitCode {
-    match &args.file {
+    let status = match &args.file {
         Some(path) => audit_capture(path, &args),
-        None => proxy::run(&args),
+        None => args.open_output().map(|output| proxy::run(&args, output)),
+    };
+    status.unwrap_or_else(not_audited)
+}
+
+fn not_audited(cause: String) -> ExitCode {
+    terminal::note(format_args!("picomcp audit: {cause}"));
+    ExitCode::from(NOT_AUDITED)
+}
+
+impl Args {
+    fn open_output(&self) -> Result<Option<Output>, String> {
+        self.output.as_deref().map(Output::create).transpose()
     }
+
+    /// The exit status, unless a failed server has one of its own.
+    fn status(&self, report: &Report) -> ExitCode {
+        match report.verdict() {
+            Verdict::Fail if self.deny => ExitCode::from(DENIED),
+            Verdict::Unknown(_) if self.deny => ExitCode::from(NOT_AUDITED),
+            _ => ExitCode::SUCCESS,
+        }
+    }
+
+    /// Writes a finished report to `--output` or stdout, and gives the exit status.
+    fn deliver(&self, report: &Report) -> Result<ExitCode, String> {
+        let (text, status) = (report.render(self.json), self.status(report));
+        match self.open_output()? {
+            Some(output) => output.write(&text).map(|()| status),
+            None => Ok(terminal::print(&(text + "\n"), status)),
+        }
+    }
+}
+
+fn audit_capture(path: &Path, args: &Args) -> Result<ExitCode, String> {
+    let name = terminal::escape(path.as_os_str().as_encoded_bytes());
+    let audit = if path == "-" {
+        capture::read(io::stdin(), args.max_frame)
+    } else if let Some(Ok(output)) = args.output.as_deref().map(Path::canonicalize)
+        && path.canonicalize().is_ok_and(|path| path == output)
+    {
+        return Err(format!("--output would overwrite the capture {name}"));
+    } else {
+        File::open(path).and_then(|file| capture::read(file, args.max_frame))
+    };
+    let audit = audit.map_err(|error| format!("cannot read {name}: {error}"))?;
+    args.deliver(&audit.report())
 }
 
 /// Who sent a line. A capture does not say.
@@ -72,21 +131,33 @@ struct Audit {
 }
 
 impl Audit {
-    fn examine(&mut self, sender: Option<Sender>, line: Line<'_>) {
-        let place = Place {
-            sender,
-            line: line.number,
-        };
-        let value = line.text.and_then(|text| {
-            picomcp::json::parse(text).map_err(|error| format!("not JSON: {error}"))
-        });
-        let value = match value {
-            Ok(value) => value,
-            Err(reason) => return self.report.add_unreadable(place, reason),
-        };
+    fn line(&mut self, sender: Option<Sender>, line: Line<'_>) {
+        let place = Place::new(sender, line.number);
+        match line.text {
+            Ok([]) => {}
+            Ok(text) => self.text(place, text),
+            Err(reason) => self.unreadable(place, reason),
+        }
+    }
+
+    /// Examines the text of a message or a batch.
+    fn text(&mut self, place: Place, text: &[u8]) {
+        match message::parse(text, &mut Vec::new()) {
+            Ok(value) => self.value(place, value),
+            Err(error) => self.unreadable(place, format!("not JSON: {error}")),
+        }
+    }
+
+    /// Examines a message or a batch.
+    fn value(&mut self, place: Place, value: Value<'_>) {
         let mut all_messages = true;
-        let mut examine = |message| match self.rules.examine(sender, message) {
-            Some(signs) => self.report.add_message(place, &signs),
+        let mut examine = |value| match Message::read(value) {
+            Some(message) => {
+                let place = self.report.add_message(place);
+                for sign in self.rules.examine(place, message) {
+                    self.report.add(sign);
+                }
+            }
             None => all_messages = false,
         };
         match value.as_array() {
@@ -95,46 +166,24 @@ impl Audit {
             _ => examine(value),
         }
         if !all_messages {
-            self.report
-                .add_unreadable(place, "not a JSON-RPC message".into());
+            self.unreadable(place, "not a JSON-RPC message".into());
         }
     }
 
-    /// The exit status, unless a failed server has one of its own.
-    fn verdict(&self, args: &Args) -> ExitCode {
-        if args.deny && self.report.uses_deprecated() {
-            ExitCode::from(DENIED)
-        } else if args.deny && self.report.nothing_was_readable() {
-            ExitCode::from(NOT_AUDITED)
-        } else {
-            ExitCode::SUCCESS
-        }
+    /// Records a feature that shows outside the messages, as in a transport.
+    fn add(&mut self, place: Place, row: impl Into<Row>, usage: Usage, evidence: &'static str) {
+        let place = self.report.in_order(place);
+        self.report.add(Sign::new(place, row, usage, evidence));
     }
-}
 
-fn audit_capture(path: &Path, args: &Args) -> ExitCode {
-    let audit = if path == "-" {
-        read_capture(io::stdin(), args)
-    } else {
-        File::open(path).and_then(|file| read_capture(file, args))
-    };
-    match audit {
-        Ok(audit) => terminal::print(
-            &(audit.report.render(args.json) + "\n"),
-            audit.verdict(args),
-        ),
-        Err(error) => {
-            let path = terminal::escape(path.as_os_str().as_encoded_bytes());
-            terminal::note(format_args!("picomcp audit: cannot read {path}: {error}"));
-            ExitCode::from(NOT_AUDITED)
-        }
+    fn unreadable(&mut self, place: Place, reason: String) {
+        self.report.add_unreadable(place, reason);
     }
-}
 
-fn read_capture(mut capture: impl Read, args: &Args) -> io::Result<Audit> {
-    let mut audit = Audit::default();
-    let mut lines = Lines::new(args.max_frame, |line| audit.examine(None, line));
-    io::copy(&mut capture, &mut lines)?;
-    lines.finish();
-    Ok(audit)
+    /// The report as it stands. A request that nobody has refused counts as a use.
+    fn report(&self) -> Report {
+        let mut report = self.report.clone();
+        self.rules.held().for_each(|sign| report.add(sign.clone()));
+        report
+    }
 }

@@ -7,12 +7,13 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
 use super::lines::Lines;
-use super::{Args, Audit, NOT_AUDITED, Sender, process};
+use super::output::Output;
+use super::{Args, Audit, NOT_AUDITED, Sender, not_audited, process};
 use crate::terminal;
 
 const CHUNK: usize = 64 << 10;
 
-pub fn run(args: &Args) -> ExitCode {
+pub fn run(args: &Args, output: Option<Output>) -> ExitCode {
     let program = &args.command[0];
     let mut command = Command::new(program);
     command
@@ -20,7 +21,7 @@ pub fn run(args: &Args) -> ExitCode {
         .stdin(Stdio::piped())
         .stdout(Stdio::piped());
     process::tie_to_this_process(&mut command);
-    let (problem, error, status) = match command.spawn().map(|server| relay(server, args)) {
+    let (problem, error, status) = match command.spawn().map(|server| relay(server, args, output)) {
         Ok(Ok(status)) => return status,
         Ok(Err(error)) => ("watch", error, NOT_AUDITED),
         // A shell's statuses for a command that is missing, and one that cannot be run.
@@ -34,7 +35,11 @@ pub fn run(args: &Args) -> ExitCode {
     ExitCode::from(status)
 }
 
-fn relay(mut server: std::process::Child, args: &Args) -> io::Result<ExitCode> {
+fn relay(
+    mut server: std::process::Child,
+    args: &Args,
+    output: Option<Output>,
+) -> io::Result<ExitCode> {
     let (to_server, from_server) = server
         .stdin
         .take()
@@ -44,9 +49,11 @@ fn relay(mut server: std::process::Child, args: &Args) -> io::Result<ExitCode> {
     let tap = Tap {
         audit: Arc::default(),
         failed: Arc::default(),
+        output: Arc::new(output),
         json: args.json,
         max_frame: args.max_frame,
     };
+    tap.update_output();
 
     // Never joined: the host may keep stdin open after the server has gone.
     thread::spawn({
@@ -67,11 +74,22 @@ fn relay(mut server: std::process::Child, args: &Args) -> io::Result<ExitCode> {
     let joined = output.join().is_ok();
 
     let audit = tap.audit();
-    tap.say(&audit.report.render(args.json));
+    let report = audit.report();
+    let text = report.render(args.json);
+    let verdict = match &*tap.output {
+        Some(output) => output.write(&text),
+        None => {
+            tap.say(&text);
+            Ok(())
+        }
+    }
+    .map_or_else(not_audited, |()| args.status(&report));
+    // The lock is never released, so that the host's late lines cannot change the report.
+    std::mem::forget(audit);
     Ok(if !status.success() {
         process::end_like(status)
     } else if joined && !tap.failed.load(Ordering::SeqCst) {
-        audit.verdict(args)
+        verdict
     } else {
         ExitCode::from(NOT_AUDITED)
     })
@@ -83,6 +101,7 @@ struct Tap {
     audit: Arc<Mutex<Audit>>,
     /// Whether either direction stopped for a reason other than a closed end.
     failed: Arc<AtomicBool>,
+    output: Arc<Option<Output>>,
     json: bool,
     max_frame: usize,
 }
@@ -92,12 +111,12 @@ impl Tap {
     fn pass(&self, sender: Sender, mut from: impl Read, mut to: impl Write) {
         let mut lines = Lines::new(self.max_frame, |line| {
             let mut audit = self.audit();
-            audit.examine(Some(sender), line);
-            audit
-                .report
-                .take_news(self.json)
-                .iter()
-                .for_each(|news| self.say(news));
+            audit.line(Some(sender), line);
+            if self.output.is_none() {
+                for news in audit.report.take_news(self.json) {
+                    self.say(&news);
+                }
+            }
         });
         let mut chunk = vec![0; CHUNK];
         let mut copy = || loop {
@@ -109,11 +128,17 @@ impl Tap {
             };
             // Report first: a host may kill this process as soon as it has its reply.
             lines.write_all(bytes)?;
+            if bytes.contains(&b'\n') {
+                self.update_output();
+            }
             to.write_all(bytes)?;
             to.flush()?;
         };
         match copy() {
-            Ok(()) => lines.finish(),
+            Ok(()) => {
+                lines.finish();
+                self.update_output();
+            }
             Err(error)
                 if matches!(
                     error.kind(),
@@ -123,6 +148,13 @@ impl Tap {
                 terminal::note(format_args!("picomcp audit: cannot pass bytes on: {error}"));
                 self.failed.store(true, Ordering::SeqCst);
             }
+        }
+    }
+
+    fn update_output(&self) {
+        if let Some(output) = &*self.output {
+            let audit = self.audit();
+            output.update(&audit.report().render(self.json));
         }
     }
 

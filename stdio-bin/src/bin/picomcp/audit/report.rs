@@ -1,21 +1,31 @@
 //! The tally of an audit, as text and as JSON.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use picomcp::json::Quoted;
 
 use super::Sender;
-use super::rules::{Sign, Usage};
 use crate::deprecations::{Row, json_array, or_null};
 
 /// A line of a capture, or of one direction of a live connection.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Place {
     pub sender: Option<Sender>,
     pub line: u64,
+    /// How many messages had passed in both directions, which orders the findings.
+    order: u64,
 }
 
 impl Place {
+    pub fn new(sender: Option<Sender>, line: u64) -> Self {
+        Self {
+            sender,
+            line,
+            order: 0,
+        }
+    }
+
     fn sender(self) -> Option<&'static str> {
         self.sender.map(|sender| match sender {
             Sender::Client => "client",
@@ -38,13 +48,70 @@ impl fmt::Display for Place {
     }
 }
 
+/// How far a peer depends on a feature.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Usage {
+    Used,
+    /// Only offered to the other side.
+    Declared,
+}
+
+/// One trace of a feature.
+#[derive(Clone)]
+pub struct Sign {
+    pub place: Place,
+    pub row: Row,
+    pub usage: Usage,
+    /// The method, field or capability that was seen. Never a peer's own text.
+    pub evidence: Cow<'static, str>,
+}
+
+impl Sign {
+    pub fn new(place: Place, row: impl Into<Row>, usage: Usage, evidence: &'static str) -> Self {
+        Self {
+            place,
+            row: row.into(),
+            usage,
+            evidence: evidence.into(),
+        }
+    }
+}
+
+/// What `--deny` goes by.
+pub enum Verdict {
+    Pass,
+    Fail,
+    /// Nothing was found, but for this reason something may have been missed.
+    Unknown(&'static str),
+}
+
+impl Verdict {
+    fn name(&self) -> &'static str {
+        match self {
+            Self::Pass => "pass",
+            Self::Fail => "fail",
+            Self::Unknown(_) => "unknown",
+        }
+    }
+
+    fn text(&self) -> String {
+        let reason = match self {
+            Self::Pass => "no deprecated feature was used",
+            Self::Fail => "a deprecated feature was used",
+            Self::Unknown(reason) => reason,
+        };
+        format!("Verdict: {}, as {reason}.", self.name())
+    }
+}
+
 /// Every sign of one feature with one kind of usage.
+#[derive(Clone)]
 struct Finding {
     row: Row,
     usage: Usage,
     count: u64,
     first: Place,
-    evidence: Vec<&'static str>,
+    evidence: Vec<Cow<'static, str>>,
 }
 
 impl Finding {
@@ -81,12 +148,13 @@ impl Finding {
             self.usage(),
             self.count,
             self.first.json_members(),
-            json_array(self.evidence.iter().copied().map(Quoted)),
+            json_array(self.evidence.iter().map(|text| Quoted(text))),
         )
     }
 }
 
 /// The lines that could not be audited, with the cause of the first.
+#[derive(Clone)]
 struct Unreadable {
     count: u64,
     first: Place,
@@ -109,9 +177,10 @@ impl Unreadable {
 }
 
 /// What an audit has found so far. Its size depends on the table, not on the traffic.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Report {
     messages: u64,
+    client_messages: u64,
     findings: Vec<Finding>,
     unreadable: Option<Unreadable>,
     announced_findings: usize,
@@ -119,33 +188,41 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn add_message(&mut self, place: Place, signs: &[Sign]) {
+    /// Counts a message, and returns its place for the signs in it.
+    pub fn add_message(&mut self, place: Place) -> Place {
         self.messages += 1;
-        for &Sign {
-            row,
-            usage,
-            evidence,
-        } in signs
-        {
-            match self
-                .findings
-                .iter_mut()
-                .find(|known| known.row == row && known.usage == usage)
-            {
-                Some(finding) => {
-                    finding.count += 1;
-                    if !finding.evidence.contains(&evidence) {
-                        finding.evidence.push(evidence);
-                    }
-                }
-                None => self.findings.push(Finding {
-                    row,
-                    usage,
-                    count: 1,
-                    first: place,
-                    evidence: vec![evidence],
-                }),
-            }
+        self.client_messages += u64::from(place.sender == Some(Sender::Client));
+        self.in_order(place)
+    }
+
+    /// `place`, after all that has been counted.
+    pub fn in_order(&self, place: Place) -> Place {
+        Place {
+            order: self.messages,
+            ..place
+        }
+    }
+
+    pub fn add(&mut self, sign: Sign) {
+        let mut findings = self.findings.iter_mut();
+        let Some(finding) = findings.find(|it| it.row == sign.row && it.usage == sign.usage) else {
+            return self.findings.push(Finding {
+                row: sign.row,
+                usage: sign.usage,
+                count: 1,
+                first: sign.place,
+                evidence: vec![sign.evidence],
+            });
+        };
+        finding.count += 1;
+        // A request's signs come late, with its response.
+        let is_first = sign.place.order < finding.first.order;
+        if is_first {
+            finding.first = sign.place;
+        }
+        if !finding.evidence.contains(&sign.evidence) {
+            let index = if is_first { 0 } else { finding.evidence.len() };
+            finding.evidence.insert(index, sign.evidence);
         }
     }
 
@@ -159,14 +236,24 @@ impl Report {
             .count += 1;
     }
 
-    pub fn uses_deprecated(&self) -> bool {
+    fn uses_deprecated(&self) -> bool {
         self.findings
             .iter()
             .any(|finding| finding.is_deprecated() && finding.usage == Usage::Used)
     }
 
-    pub fn nothing_was_readable(&self) -> bool {
-        self.messages == 0 && self.unreadable.is_some()
+    pub fn verdict(&self) -> Verdict {
+        if self.uses_deprecated() {
+            Verdict::Fail
+        } else if self.unreadable.is_some() {
+            Verdict::Unknown("some of the traffic was unreadable")
+        } else if self.messages == 0 {
+            Verdict::Unknown("there was no traffic")
+        } else if self.messages == self.client_messages {
+            Verdict::Unknown("the server sent nothing")
+        } else {
+            Verdict::Pass
+        }
     }
 
     /// One line for each thing that was seen for the first time since the last call.
@@ -198,14 +285,16 @@ impl Report {
     /// The whole report: uses before declarations, and within each, deprecated before removed.
     pub fn render(&self, json: bool) -> String {
         let mut findings: Vec<_> = self.findings.iter().collect();
-        findings.sort_by_key(|finding| (finding.usage, !finding.is_deprecated()));
+        findings
+            .sort_by_key(|finding| (finding.usage, !finding.is_deprecated(), finding.first.order));
         if json {
             return format!(
-                r#"{{"messages":{},"deprecatedUsed":{},"findings":{},"unreadable":{}}}"#,
+                r#"{{"messages":{},"deprecatedUsed":{},"findings":{},"unreadable":{},"verdict":"{}"}}"#,
                 self.messages,
                 self.uses_deprecated(),
                 json_array(findings.into_iter().map(Finding::json)),
                 or_null(self.unreadable.as_ref().map(Unreadable::json)),
+                self.verdict().name(),
             );
         }
         let mut parts = vec![format!(
@@ -215,11 +304,10 @@ impl Report {
         )];
         parts.extend(findings.iter().map(|finding| finding.text("\n    ")));
         parts.extend(self.unreadable.as_ref().map(Unreadable::text));
-        if self.nothing_was_readable() {
-            parts.push(
-                "The audit needs UTF-8, with one whole JSON-RPC message on each line.".into(),
-            );
+        if self.messages == 0 && self.unreadable.is_some() {
+            parts.push("The audit needs one whole JSON-RPC message on each line, in UTF-8 or, with a byte order mark, UTF-16.".into());
         }
+        parts.push(self.verdict().text());
         parts.join("\n")
     }
 }

@@ -10,17 +10,20 @@ use picomcp::json::{Kind, Value};
 use picomcp::lifecycle::{self as table, Deprecation, Removal};
 
 use super::Sender;
+use super::message::{Body, Message};
+use super::report::{Place, Sign, Usage};
+use super::requests::Requests;
 use crate::deprecations::Row;
 
 const CLIENT_CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
 const LOG_LEVEL: &str = "io.modelcontextprotocol/logLevel";
 const PROTOCOL_VERSION: &str = "io.modelcontextprotocol/protocolVersion";
 const RELATED_TASK: &str = "io.modelcontextprotocol/related-task";
+const TASKS_EXTENSION: &str = "io.modelcontextprotocol/tasks";
 const SUBSCRIPTION_ID: &str = "io.modelcontextprotocol/subscriptionId";
 
-const DEPRECATED_METHODS: [(&str, &Deprecation); 5] = [
+const DEPRECATED_METHODS: [(&str, &Deprecation); 4] = [
     ("roots/list", &table::ROOTS),
-    ("notifications/roots/list_changed", &table::ROOTS),
     ("sampling/createMessage", &table::SAMPLING),
     ("notifications/message", &table::LOGGING),
     ("logging/setLevel", &table::LOGGING),
@@ -32,30 +35,18 @@ const CHANGE_NOTIFICATIONS: [&str; 4] = [
     "notifications/resources/list_changed",
     "notifications/resources/updated",
 ];
-/// The tasks extension has these too, so only a legacy request is a sign of the old tasks.
+/// The tasks extension has these too, so they are a sign of the old tasks only where it has not shown.
 const SHARED_TASK_METHODS: [&str; 2] = ["tasks/get", "tasks/cancel"];
 const REMEMBERED_PROGRESS_TOKENS: usize = 256;
-
-/// How far a peer depends on a feature.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Usage {
-    Used,
-    /// Only offered to the other side.
-    Declared,
-}
-
-/// One trace of a feature in a message.
-pub struct Sign {
-    pub row: Row,
-    pub usage: Usage,
-    /// The method, field or capability that was seen. Never a peer's own text.
-    pub evidence: &'static str,
-}
 
 /// The rules, and the little that they remember from one message to the next.
 #[derive(Default)]
 pub struct Rules {
+    /// Where the message in hand is, and what it has shown.
+    place: Place,
     signs: Vec<Sign>,
+    requests: Requests,
+    has_tasks_extension: bool,
     /// Requests not yet answered, so that a request and its answer count as one use.
     unanswered: Vec<(Row, u64)>,
     /// Hashes of the server's latest progress tokens, since a token may be of any size.
@@ -64,22 +55,29 @@ pub struct Rules {
 }
 
 impl Rules {
-    /// The signs in `message`, or `None` if it is no JSON-RPC message.
-    pub fn examine(&mut self, sender: Option<Sender>, message: Value<'_>) -> Option<Vec<Sign>> {
-        if let Some(method) = text(message, &["method"]) {
-            let params = at(message, &["params"]).unwrap_or(Value::NULL);
-            self.method(method, params);
-            self.params(method, params);
-            match at(message, &["id"]) {
-                Some(_) => self.request(sender, method, params),
-                None => self.notification(sender, method, params),
-            }
-        } else if let Some(result) = message.get("result") {
-            self.result(sender, result);
-        } else {
-            self.error(at(message, &["error"]).filter(|error| error.get("code").is_some())?);
+    /// The signs that `message` settles. Those of a client's request wait for the response.
+    pub fn examine(&mut self, place: Place, Message { id, body }: Message<'_>) -> Vec<Sign> {
+        self.place = place;
+        let id = id.map(|id| self.hash(id));
+        match (body, id) {
+            (Body::Call { method, params }, Some(id)) => self.request(id, method, params),
+            (Body::Call { method, params }, None) => self.notification(method, params),
+            (Body::Response { result, error }, _) => self.response(id, result, error),
         }
-        Some(std::mem::take(&mut self.signs))
+        std::mem::take(&mut self.signs)
+    }
+
+    /// The signs of the requests that still wait.
+    pub fn held(&self) -> impl Iterator<Item = &Sign> {
+        self.requests.signs()
+    }
+
+    /// Equal ids and tokens hash alike, however they are spelled.
+    fn hash(&self, id: Value<'_>) -> u64 {
+        match id.as_number().and_then(|number| number.to_i64()) {
+            Some(number) => self.hasher.hash_one(number.to_string()),
+            None => self.hasher.hash_one(id.to_string()),
+        }
     }
 
     /// What holds for a method both at the top level and inside `inputRequests`.
@@ -121,12 +119,26 @@ impl Rules {
                 self.used(&table::CORE_TASKS, "related-task in _meta");
             }
         }
+        // `notifications/tasks` carries a task's questions.
+        self.input_requests(params);
         members(params, "inputResponses").for_each(|response| self.input_response(response));
     }
 
-    fn request(&mut self, sender: Option<Sender>, method: &str, params: Value<'_>) {
+    fn request(&mut self, id: u64, method: &str, params: Value<'_>) {
         let server_method = among(&SERVER_METHODS, method);
-        let from_server = sender.map_or(server_method.is_some(), |s| s == Sender::Server);
+        let sender = self.place.sender.unwrap_or(match server_method {
+            Some(_) => Sender::Server,
+            None => Sender::Client,
+        });
+        let from_server = sender == Sender::Server;
+        self.method(method, params);
+        // A server that asks relies on the answer, whatever it is. A client may only be trying.
+        let mut held = if from_server {
+            Vec::new()
+        } else {
+            std::mem::take(&mut self.signs)
+        };
+        self.params(method, params);
         // `ping` has a row of its own, and inputRequests cannot replace it.
         if from_server && method != "ping" {
             let evidence = server_method.unwrap_or("another request");
@@ -134,7 +146,7 @@ impl Rules {
         }
         if let Some(token) = at(params, &["_meta", "progressToken"]) {
             // Each side numbers its own tokens, so a token belongs to whoever gave it last.
-            let token = self.hasher.hash_one(token.to_string());
+            let token = self.hash(token);
             self.server_tokens.retain(|&known| known != token);
             if from_server {
                 self.server_tokens.push_front(token);
@@ -144,26 +156,34 @@ impl Rules {
         if (server_method.is_some() || method == "tools/call") && at(params, &["task"]).is_some() {
             self.used(&table::CORE_TASKS, "params.task");
         }
+        self.has_tasks_extension |= method == "tasks/update";
         if let Some(name) = among(&SHARED_TASK_METHODS, method)
             && at(params, &["_meta", PROTOCOL_VERSION]).is_none()
+            && !self.has_tasks_extension
         {
-            self.used(&table::CORE_TASKS, name);
+            held.push(Sign::new(self.place, &table::CORE_TASKS, Usage::Used, name));
         }
+        self.signs.extend(self.requests.open(sender, id, held));
     }
 
-    fn notification(&mut self, sender: Option<Sender>, method: &str, params: Value<'_>) {
+    fn notification(&mut self, method: &str, params: Value<'_>) {
+        // Any server may be sent this. One that relies on it goes on to ask for the roots.
+        if method == "notifications/roots/list_changed" {
+            self.declared(&table::ROOTS, "notifications/roots/list_changed");
+        }
+        self.method(method, params);
+        self.params(method, params);
+        self.has_tasks_extension |= method == "notifications/tasks";
         if let Some(name) = among(&CHANGE_NOTIFICATIONS, method)
             && at(params, &["_meta", SUBSCRIPTION_ID]).is_none()
         {
             self.used(&table::UNSOLICITED_CHANGES, name);
         }
         if method == "notifications/progress" {
-            let from_client = match sender {
+            let from_client = match self.place.sender {
                 Some(sender) => sender == Sender::Client,
-                None => at(params, &["progressToken"]).is_some_and(|token| {
-                    self.server_tokens
-                        .contains(&self.hasher.hash_one(token.to_string()))
-                }),
+                None => at(params, &["progressToken"])
+                    .is_some_and(|token| self.server_tokens.contains(&self.hash(token))),
             };
             if from_client {
                 self.used(&table::CLIENT_PROGRESS, "notifications/progress");
@@ -171,13 +191,42 @@ impl Rules {
         }
     }
 
-    fn result(&mut self, sender: Option<Sender>, result: Value<'_>) {
-        for request in members(result, "inputRequests") {
+    fn response(&mut self, id: Option<u64>, result: Option<Value<'_>>, error: Option<Value<'_>>) {
+        let asker = self.place.sender.map(|sender| match sender {
+            Sender::Client => Sender::Server,
+            Sender::Server => Sender::Client,
+        });
+        // Only the extension's results name their type.
+        let is_modern = result.is_some_and(|result| at(result, &["resultType"]).is_some());
+        for mut sign in id.map_or_else(Vec::new, |id| self.requests.close(asker, id)) {
+            if is_modern && SHARED_TASK_METHODS.contains(&&*sign.evidence) {
+                self.has_tasks_extension = true;
+                continue;
+            }
+            if error.is_some() && result.is_none() {
+                sign.usage = Usage::Declared;
+                sign.evidence += " (refused)";
+            }
+            self.signs.push(sign);
+        }
+        self.result(result.unwrap_or(Value::NULL));
+        self.error(error.unwrap_or(Value::NULL));
+    }
+
+    fn input_requests(&mut self, holder: Value<'_>) {
+        for request in members(holder, "inputRequests") {
             if let Some(method) = text(request, &["method"]) {
                 self.method(method, at(request, &["params"]).unwrap_or(Value::NULL));
             }
         }
+    }
+
+    fn result(&mut self, result: Value<'_>) {
+        self.input_requests(result);
+        self.has_tasks_extension |= text(result, &["resultType"]) == Some("task");
         if let Some(capabilities) = at(result, &["capabilities"]) {
+            self.has_tasks_extension |=
+                at(capabilities, &["extensions", TASKS_EXTENSION]).is_some();
             if at(capabilities, &["logging"]).is_some() {
                 self.declared(&table::LOGGING, "server capability logging");
             }
@@ -197,7 +246,7 @@ impl Rules {
         }) {
             self.declared(&table::CORE_TASKS, "a tool's execution.taskSupport");
         }
-        let answers_server = sender != Some(Sender::Server)
+        let answers_server = self.place.sender != Some(Sender::Server)
             && (is_roots(result) || is_sample(result) || is_elicited(result));
         if answers_server {
             self.input_response(result);
@@ -231,6 +280,7 @@ impl Rules {
 
     fn client_capabilities(&mut self, capabilities: Option<Value<'_>>) {
         let has = |path: &[&str]| capabilities.and_then(|all| at(all, path)).is_some();
+        self.has_tasks_extension |= has(&["extensions", TASKS_EXTENSION]);
         if has(&["roots"]) {
             self.declared(&table::ROOTS, "client capability roots");
         }
@@ -273,19 +323,13 @@ impl Rules {
     }
 
     fn used(&mut self, row: impl Into<Row>, evidence: &'static str) {
-        self.signs.push(Sign {
-            row: row.into(),
-            usage: Usage::Used,
-            evidence,
-        });
+        self.signs
+            .push(Sign::new(self.place, row, Usage::Used, evidence));
     }
 
     fn declared(&mut self, row: impl Into<Row>, evidence: &'static str) {
-        self.signs.push(Sign {
-            row: row.into(),
-            usage: Usage::Declared,
-            evidence,
-        });
+        self.signs
+            .push(Sign::new(self.place, row, Usage::Declared, evidence));
     }
 }
 
