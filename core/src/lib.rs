@@ -8,6 +8,7 @@
 //! | --- | --- |
 //! | Resources and prompts | [`Resource`], [`Template`], [`Prompt`], [`blocking::Event`] |
 //! | Slow calls | [`Calls`], [`Ticket`], [`Progress`] |
+//! | Calls that outlive a connection | `Tasks` |
 //! | Events from the device | [`Subscriptions`], [`Hub`] |
 //! | Arguments larger than RAM | [`Uploads`] |
 //! | A serial line with checksums | [`Engine::checked`] |
@@ -22,6 +23,7 @@
 //! | `legacy` (default) | Revisions 2024-11-05 to 2025-11-25 |
 //! | `http` | Streamable HTTP |
 //! | `embassy-usb`, `usbd-serial` | `usb`: serial ports of those USB stacks, as streams |
+//! | `tasks` | The extension `io.modelcontextprotocol/tasks` |
 //! | `sealed-state` | Signed `requestState` |
 //! | `alloc` | `String`, `Vec`, maps, sets, `Box` and `Cow` as arguments and results |
 //! | `std`, `serde_json` | `HashMap`, `HashSet` and `PathBuf` too; `serde_json::Value` too |
@@ -88,6 +90,8 @@ pub use server::*;
 pub mod http;
 
 mod driver;
+#[cfg(feature = "tasks")]
+pub use driver::Detached;
 #[cfg(any(feature = "embassy-usb", feature = "usbd-serial"))]
 pub use driver::usb;
 pub use driver::{Duplex, EarlyErrors, Messages, Part, Tables, asynch, blocking};

@@ -59,6 +59,15 @@ show!([B] crate::Parking<B>, "Parking");
 #[cfg(feature = "sealed-state")]
 show!([const ONCE: usize] crate::Seal<'_, ONCE>, "Seal");
 
+#[cfg(feature = "tasks")]
+const _: () = {
+    show!([P, const TASKS: usize, const BYTES: usize] crate::Tasks<P, TASKS, BYTES>, "Tasks");
+    show!([const CALLS: usize, const BYTES: usize, const ID: usize] crate::TaskCalls<'_, CALLS, BYTES, ID>, "TaskCalls");
+    show!([P] crate::TaskTable<'_, P>, "TaskTable");
+    show!([] crate::TaskCallTable<'_>, "TaskCallTable");
+    show!([] crate::TaskSlot, "TaskSlot");
+};
+
 macro_rules! driver {
     ($driver:ident) => {
         show!(['b, Io, T: Transport<'b>] $driver::Connection<'b, Io, T>, "Connection");
@@ -73,6 +82,8 @@ macro_rules! driver {
             Self::Upload(_) => ("Upload", None),
             Self::UploadAborted => ("UploadAborted", None),
             Self::Cancelled(_) => ("Cancelled", None),
+            #[cfg(feature = "tasks")]
+            Self::Responded(_) => ("Responded", None),
             Self::Deprecated(_) => ("Deprecated", None),
         });
     };

@@ -2,6 +2,8 @@
 
 use crate::json::Writer;
 use crate::schema::raw_json;
+#[cfg(feature = "tasks")]
+use crate::wire::TASKS_EXTENSION;
 use core::fmt;
 
 /// A JSON object as text, for a `_meta` or for `Server::extensions`. It is sent
@@ -18,6 +20,9 @@ pub struct RawObject<'a> {
     json: &'a str,
     /// A pointer, so that a program without one links no code for it.
     write: fn(&mut Writer<'_>, &[u8]),
+    /// Found when a constant is made, so that boards link no search.
+    #[cfg(feature = "tasks")]
+    has_tasks: bool,
 }
 
 impl<'a> RawObject<'a> {
@@ -27,8 +32,32 @@ impl<'a> RawObject<'a> {
             Some(json) => Some(Self {
                 json,
                 write: raw_json::write_on_one_line,
+                #[cfg(feature = "tasks")]
+                has_tasks: raw_json::member(json.as_bytes(), TASKS_EXTENSION).is_some(),
             }),
             None => None,
+        }
+    }
+
+    /// The `extensions` of a server, with that for tasks among them.
+    #[cfg(feature = "tasks")]
+    pub(crate) fn with_tasks(extensions: Option<&Self>) -> Self {
+        match extensions {
+            Some(&extensions) if extensions.has_tasks => extensions,
+            _ => Self {
+                json: extensions.map_or("{}", |extensions| extensions.json),
+                write: |w, json| {
+                    let rest = json.get(1..).unwrap_or_default().trim_ascii_start();
+                    w.quoted("{\"", TASKS_EXTENSION);
+                    w.raw(if matches!(rest, [b'}']) {
+                        ":{}"
+                    } else {
+                        ":{},"
+                    });
+                    raw_json::write_on_one_line(w, rest);
+                },
+                has_tasks: true,
+            },
         }
     }
 

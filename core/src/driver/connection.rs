@@ -29,8 +29,12 @@ macro_rules! connection {
             Upload(crate::Upload<'a>),
             /// The call of those pieces will not come. Discard them.
             UploadAborted,
-            /// A deferred call was cancelled, or its client has gone. Stop its work.
+            /// A deferred call was cancelled, or its client has gone, or its task has expired or
+            /// failed. Stop its work.
             Cancelled(Ticket),
+            /// A task has the responses to all its questions. [Resume](Connection::resume) it to read them.
+            #[cfg(feature = "tasks")]
+            Responded(Ticket),
             /// A deprecated feature was used for the first time on this engine. Show it to someone.
             Deprecated(&'static Deprecation),
         }
@@ -82,6 +86,8 @@ macro_rules! connection {
                     }
                     Outcome::UploadAborted => Event::UploadAborted,
                     Outcome::Cancelled(ticket) => Event::Cancelled(ticket),
+                    #[cfg(feature = "tasks")]
+                    Outcome::Responded(ticket) => Event::Responded(ticket),
                     Outcome::Deprecated(feature) => Event::Deprecated(feature),
                     _ => return send_own(io, &mut context, &outcome)$($await)*.map(|()| None),
                 }))

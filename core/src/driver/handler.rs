@@ -23,7 +23,8 @@ macro_rules! handler {
 
             $($ready)*
 
-            /// Answers the call that [`ready`](Self::ready) named, or sends its progress.
+            /// Answers the call that [`ready`](Self::ready) named, or sends its progress. A task
+            /// also comes here when it has the responses to its questions.
             $($async)? fn resume(&mut self, ticket: Ticket, reply: Reply<'_, kind::Call, impl Write>) -> Result<(), Error> {
                 _ = (ticket, reply);
                 Ok(())
@@ -37,6 +38,8 @@ macro_rules! handler {
                         Some(tool) => handler.call(tool, reply)$($await)*,
                         None => handler.event(Event::Call(reply))$($await)*,
                     },
+                    #[cfg(feature = "tasks")]
+                    Some(Event::Responded(ticket)) => self.handle_ready(server, handler, ticket)$($await)*,
                     Some(event) => handler.event(event)$($await)*,
                     None => Ok(()),
                 }

@@ -13,6 +13,8 @@ mod transmit;
 
 pub mod asynch;
 pub mod blocking;
+#[cfg(feature = "tasks")]
+mod detached;
 mod duplex;
 mod early_errors;
 mod messages;
@@ -21,6 +23,8 @@ mod tables;
 #[cfg(any(feature = "embassy-usb", feature = "usbd-serial"))]
 pub mod usb;
 
+#[cfg(feature = "tasks")]
+pub use detached::Detached;
 pub use duplex::Duplex;
 pub use early_errors::EarlyErrors;
 pub use messages::{Messages, Part};

@@ -12,7 +12,7 @@ macro_rules! reply {
 
         impl<'a, K, Io> Reply<'a, K, Io> {
             #[inline(always)]
-            fn new(io: &'a mut Io, context: ReplyContext<'a>) -> Self {
+            pub(super) fn new(io: &'a mut Io, context: ReplyContext<'a>) -> Self {
                 Self { io, context, kind: PhantomData }
             }
 
@@ -60,6 +60,8 @@ macro_rules! reply {
         impl<Io> Reply<'_, kind::Call, Io> {
             /// Leaves the call to be [resumed](Connection::resume) later, while others are served.
             /// Its arguments are gone by then, so copy what the work needs.
+            ///
+            /// On an engine with `tasks`, it becomes a task if the client declares that extension.
             ///
             /// `None` if the engine's [table](Engine::calls) has no room. The client is told why.
             #[must_use = "without its ticket, the call is never answered"]

@@ -62,7 +62,7 @@ impl<'a> Members<'a> {
 }
 
 /// The value of the member `name`, if `object` is one that has it.
-pub(super) const fn member<'a>(object: &'a [u8], name: &str) -> Option<&'a [u8]> {
+pub(crate) const fn member<'a>(object: &'a [u8], name: &str) -> Option<&'a [u8]> {
     let mut members = Members(object);
     while let Some((key, value)) = members.next() {
         if matches!(key, [_, key @ .., _] if same(key, name.as_bytes())) {

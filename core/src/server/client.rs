@@ -22,6 +22,9 @@ pub enum Capability {
     Form = FORM as isize,
     /// Send its user to a URL.
     Url = URL as isize,
+    /// Poll for the result of a task.
+    #[cfg(feature = "tasks")]
+    Tasks = TASKS as isize,
     /// List its roots.
     #[cfg(feature = "deprecated-roots")]
     #[deprecated(
@@ -45,6 +48,10 @@ pub(crate) const ROOTS: CapabilitySet = 4;
 pub(crate) const SAMPLING: CapabilitySet = 8;
 pub(crate) const SAMPLING_TOOLS: CapabilitySet = 16;
 pub(crate) const SAMPLING_CONTEXT: CapabilitySet = 32;
+#[cfg(feature = "tasks")]
+pub(crate) const TASKS: CapabilitySet = 64;
+/// No capability: it marks the request of a task that was resumed.
+pub(crate) const IN_TASK: CapabilitySet = 128;
 
 #[derive(Clone, Copy)]
 #[repr(align(4))] // One word is quicker to copy than its bytes.
@@ -120,6 +127,14 @@ pub(crate) fn capabilities(declared: Value<'_>, revision: Revision) -> Capabilit
             } else {
                 if_has(modes, "form", FORM)
             };
+    }
+    #[cfg(feature = "tasks")]
+    if !revision.is_legacy() {
+        found |= if_has(
+            declared.member("extensions"),
+            crate::wire::TASKS_EXTENSION,
+            TASKS,
+        );
     }
     if cfg!(feature = "deprecated-roots") {
         found |= if_has(declared, "roots", ROOTS);

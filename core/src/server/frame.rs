@@ -116,6 +116,10 @@ const COMPLETE: &str = r#"},"resultType":"complete","#;
 
 /// Writes a frame up to where its members begin.
 pub(crate) fn open(request: &Request<'_>, purpose: Purpose, w: &mut Writer<'_>) {
+    // A task keeps only the members.
+    if request.is_task() {
+        return;
+    }
     frame::open(request.id(), purpose, w);
     if matches!(purpose, Purpose::Result | Purpose::ExtendedResult) && !request.is_legacy() {
         w.raw(r#""_meta":{"io.modelcontextprotocol/serverInfo":"#);

@@ -51,6 +51,8 @@ struct Mirrored<'a> {
     name: Value<'a>,
     uri: Value<'a>,
     arguments: Value<'a>,
+    #[cfg(feature = "tasks")]
+    params: Value<'a>,
 }
 
 /// Checks `request` against the header `lines` that the transport kept, and returns its revision
@@ -66,6 +68,8 @@ pub(crate) fn check_lines<'a>(
         name: request.member(Member::Name),
         uri: request.member(Member::Uri),
         arguments: request.member(Member::Arguments),
+        #[cfg(feature = "tasks")]
+        params: request.params(),
     };
     let headers = |visit: &mut dyn FnMut(&[u8], &'a [u8])| {
         let mut rest = lines;
@@ -119,6 +123,8 @@ fn check<'a>(
     let subject = match method {
         "tools/call" | "prompts/get" => body.name,
         "resources/read" => body.uri,
+        #[cfg(feature = "tasks")]
+        "tasks/get" | "tasks/update" | "tasks/cancel" => body.params.member("taskId"),
         _ => return Ok(legacy),
     };
     compare(&STANDARD, "Name", subject, true).map_err(|template| template.about("Name"))?;
@@ -240,6 +246,8 @@ pub fn check_headers<'a>(
         name: param("name").unwrap_or(Value::NULL),
         uri: param("uri").unwrap_or(Value::NULL),
         arguments: param("arguments").unwrap_or(Value::NULL),
+        #[cfg(feature = "tasks")]
+        params: request.member("params"),
     };
     let headers = |visit: &mut dyn FnMut(&[u8], &'a [u8])| {
         for (name, value) in headers.clone() {

@@ -46,3 +46,10 @@ pub use tables::hub::{Change, Hub};
 pub use tables::parking::Parking;
 pub use tables::subscriptions::{StreamSlot, SubscriptionTable, Subscriptions, UriSlot};
 pub use uploads::{Upload, Uploads};
+#[cfg(feature = "tasks")]
+pub use {
+    reply::TasksRequired,
+    tables::tasks::{TaskCallTable, TaskCalls, TaskPlatform, TaskSlot, TaskTable, Tasks},
+};
+#[cfg(feature = "tasks")]
+pub(crate) use {request::RequestInfo, tables::tasks::Resumer};

@@ -21,12 +21,17 @@ pub(crate) enum Outcome<'a> {
     Upload(usize, &'a [u8]),
     UploadAborted,
     Cancelled(Ticket),
+    #[cfg(feature = "tasks")]
+    Responded(Ticket),
     Deprecated(&'static Deprecation),
 
     /// The engine answers, with a result whose members this writes.
     Answer(fn(&Request<'_>, &mut Writer<'_>)),
     /// The engine sends a frame on behalf of a table.
     Send(TableFrame<'a>),
+    /// The engine describes a task.
+    #[cfg(feature = "tasks")]
+    Task(&'a dyn Members),
     Refuse(Refusal<'a>),
     /// A notification or a response was taken, and needs no reply.
     Accepted,
@@ -40,6 +45,10 @@ impl Outcome<'_> {
 
     /// Whether it is for the application.
     pub(crate) fn is_event(&self) -> bool {
+        #[cfg(feature = "tasks")]
+        if let Self::Task(_) = self {
+            return false;
+        }
         !matches!(
             self,
             Self::Answer(_) | Self::Send(_) | Self::Refuse(_) | Self::Accepted | Self::Idle
@@ -76,6 +85,8 @@ impl Members for Outcome<'_> {
         match self {
             Self::Answer(_) => Purpose::Result,
             Self::Send(frame) => frame.template.purpose,
+            #[cfg(feature = "tasks")]
+            Self::Task(_) => Purpose::ExtendedResult,
             Self::Refuse(refusal) => refusal.purpose(),
             Self::Accepted => Purpose::Accepted,
             _ => Purpose::Flush,
@@ -86,6 +97,8 @@ impl Members for Outcome<'_> {
         match self {
             Self::Answer(write) => write(request, w),
             Self::Send(frame) => (frame.template.write)(frame, request, w),
+            #[cfg(feature = "tasks")]
+            Self::Task(task) => task.write(request, w),
             Self::Refuse(refusal) => refusal.write(w),
             _ => {}
         }

@@ -147,6 +147,11 @@ impl<'a> Request<'a> {
 
     /// Who the application says is at the other end, or `""`. See [`Engine::set_principal`](crate::Engine::set_principal).
     pub fn principal(&self) -> &'a str {
+        if self.is_task() {
+            // Another connection may have begun it, so it is kept with the task.
+            let end = self.info.envelope.span(Member::Params).start;
+            return self.text.get(..end).unwrap_or_default();
+        }
         self.info.principal
     }
 
@@ -227,6 +232,13 @@ impl<'a> Request<'a> {
     /// The member's text, or `""` if it is not a string.
     pub(crate) fn string(&self, member: Member) -> &'a str {
         self.text(member).unwrap_or_default()
+    }
+
+    /// Whether this is a task that was resumed, whose answer is kept and not sent.
+    #[inline(always)]
+    pub(crate) fn is_task(&self) -> bool {
+        let capabilities = self.info.client.get().capabilities;
+        cfg!(feature = "tasks") && capabilities.is_some_and(|set| set & client::IN_TASK != 0)
     }
 
     pub(crate) fn is_legacy(&self) -> bool {

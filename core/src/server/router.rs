@@ -91,7 +91,11 @@ fn route_other<'a>(
             // A client may ping before it shakes hands.
             let is_ping = || cfg!(feature = "legacy") && json::same(method, "ping");
             return match (own, table) {
+                // A table of tasks has its own `server/discover`.
+                #[cfg(feature = "tasks")]
+                (_, Some((_, table))) if has_revision => table.serve(request),
                 (Some((_, serve)), _) if has_revision || is_ping() => serve(request),
+                #[cfg(not(feature = "tasks"))]
                 (_, Some((_, table))) if has_revision => table.serve(request),
                 _ => Err(NO_VERSION.about(VERSION_KEY)),
             };

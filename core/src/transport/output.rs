@@ -21,6 +21,16 @@ pub(crate) struct Backlog {
     pub(crate) hold: bool,
 }
 
+#[cfg(feature = "tasks")]
+impl Backlog {
+    pub(crate) const EMPTY: Self = Self {
+        start: 0,
+        end: 0,
+        unflushed: false,
+        hold: false,
+    };
+}
+
 /// How far [`Sink::fill`] got.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Filled {

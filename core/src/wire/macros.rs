@@ -94,6 +94,14 @@ macro_rules! inherit {
         /// Where the next page starts, if there is one.
         next_cursor: &'a str = "nextCursor",
     ); };
+    ([Task $($base:ident)*] $($rest:tt)*) => { inherit!([$($base)*] $($rest)*
+        /// The status in words, such as how far the work has come.
+        status_message: &'a str = "statusMessage",
+        /// For how many milliseconds after it began the task is kept. `null` means for ever.
+        ttl_ms: super::Json<'a> = "ttlMs",
+        /// How many milliseconds to wait between polls.
+        poll_interval_ms: i64 = "pollIntervalMs",
+    ); };
     ([Described $($base:ident)*] $($rest:tt)*) => { inherit!([$($base)*] $($rest)*
         /// A name to show to people.
         title: &'a str = "title",

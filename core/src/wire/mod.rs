@@ -52,6 +52,8 @@ mod object;
 mod prompts;
 mod resources;
 mod revision;
+#[cfg(feature = "tasks")]
+mod tasks;
 mod tools;
 mod view;
 
@@ -96,5 +98,7 @@ pub use revision::Revision;
 pub use roots::*;
 #[cfg(feature = "deprecated-sampling")]
 pub use sampling::*;
+#[cfg(feature = "tasks")]
+pub use tasks::*;
 pub use tools::*;
 pub use view::{ProgressToken, RequestId, View};

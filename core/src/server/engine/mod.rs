@@ -6,6 +6,8 @@ mod http;
 mod input;
 mod state;
 mod step;
+#[cfg(feature = "tasks")]
+mod tasks;
 
 pub(crate) use input::{is_hangup, may_lose_bytes};
 pub use state::{Buffers, Engine};

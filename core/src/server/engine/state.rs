@@ -123,7 +123,7 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
         self.with_table(Slot::Parking, parking)
     }
 
-    fn with_table(mut self, slot: Slot, table: &'b mut dyn Table) -> Self {
+    pub(super) fn with_table(mut self, slot: Slot, table: &'b mut dyn Table) -> Self {
         table.cancel(None);
         self.tables.set(slot, table);
         self.with_tables()

@@ -120,6 +120,9 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
             ""
         } else if scope == Scope::DueFrames {
             ""
+        } else if HAS_TABLES && let Some(responded) = self.tables.take_responded() {
+            *outcome = responded;
+            ""
         } else if let Some(feature) = first_use(&self.info, &mut self.deprecated_reported) {
             *outcome = Outcome::Deprecated(feature);
             ""
@@ -199,12 +202,15 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
         ticket: Ticket,
     ) -> Option<ReplyContext<'a>> {
         let calls = self.tables.get_mut(Slot::Calls)?;
-        let (text, pending) = calls.resume(ticket, &mut self.info, &server.catalog)?;
+        let resumed = calls.resume(ticket, &mut self.info, &server.catalog)?;
         self.output.backlog.hold = false;
         Some(ReplyContext {
-            request: self.info.request(text, &server.catalog),
+            request: self.info.request(resumed.text, &server.catalog),
+            #[cfg(feature = "tasks")]
+            sink: resumed.sink.unwrap_or(&mut self.output),
+            #[cfg(not(feature = "tasks"))]
             sink: &mut self.output,
-            pending,
+            pending: resumed.pending,
             scratch: Scratch::new(self.scratch),
             calls: None,
         })

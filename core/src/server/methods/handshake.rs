@@ -1,6 +1,7 @@
 //! `server/discover`, and the `initialize` and `ping` of legacy clients.
 
 use super::Served;
+use crate::json::Writer;
 use crate::server::outcome::Outcome;
 use crate::server::refusals::{SUPPORTED, VERSION_KEY};
 use crate::server::request::Request;
@@ -15,14 +16,16 @@ use crate::{
 const VERSION: &str = inside(VERSION_KEY, "protocolVersion");
 
 pub(crate) fn discover<'a>(_: &Request<'a>) -> Served<'a> {
-    Ok(Outcome::Answer(|request, w| {
-        w.raw(r#""supportedVersions":"#);
-        w.raw(SUPPORTED);
-        request
-            .catalog
-            .write_capabilities(w, request.info.announces.get());
-        request.catalog.cache.write(w, request.revision());
-    }))
+    Ok(Outcome::Answer(write_discovery))
+}
+
+pub(super) fn write_discovery(request: &Request<'_>, w: &mut Writer<'_>) {
+    w.raw(r#""supportedVersions":"#);
+    w.raw(SUPPORTED);
+    request
+        .catalog
+        .write_capabilities(w, request.info.announces.get());
+    request.catalog.cache.write(w, request.revision());
 }
 
 #[cfg(feature = "legacy")]

@@ -7,6 +7,8 @@ pub(super) mod handshake;
 pub(super) mod prompts;
 pub(super) mod resources;
 pub(super) mod subscriptions;
+#[cfg(feature = "tasks")]
+pub(super) mod tasks;
 pub(super) mod tools;
 
 use super::outcome::Outcome;

@@ -49,6 +49,11 @@ impl<'a> Filter<'a> {
             .param("notifications")
             .filter(|filter| filter.is_object_like());
         let filter = filter.ok_or(WRONG_TYPE.about("notifications"))?;
+        // Tasks are only polled, which the acknowledgement shows by leaving these out.
+        #[cfg(feature = "tasks")]
+        if !filter.member("taskIds").is_null() {
+            super::tasks::check_declared(request)?;
+        }
         let mut wanted = 0;
         for (bit, name) in LIST_FILTERS.iter().enumerate() {
             let flag = filter.member(name);

@@ -14,6 +14,8 @@ mod read;
 pub(crate) mod stream;
 pub(crate) mod structured;
 mod suggestions;
+#[cfg(feature = "tasks")]
+mod tasks_required;
 pub(crate) mod text;
 #[cfg(feature = "alloc")]
 mod tool_result;
@@ -29,6 +31,8 @@ pub use prompt::Message;
 pub use read::{Contents, NotFound};
 pub use structured::{Structured, WithContent};
 pub use suggestions::Suggestions;
+#[cfg(feature = "tasks")]
+pub use tasks_required::TasksRequired;
 pub use text::{Text, join};
 #[cfg(feature = "alloc")]
 pub use tool_result::ToolResult;

@@ -1,5 +1,6 @@
 //! Notifications about a request that is being answered.
 
+use crate::json::Writer;
 use crate::rpc::frame::Purpose;
 use crate::rpc::is_id;
 use crate::server::frame::{Members, members};
@@ -20,6 +21,7 @@ pub trait Notice {
 }
 
 /// How far the work has come. It is sent only if the client asked, and if it has grown.
+/// For a task it becomes the status message.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Progress<'a> {
@@ -50,6 +52,19 @@ impl<'a> Progress<'a> {
     pub const fn message(self, message: &'a str) -> Self {
         Self { message, ..self }
     }
+
+    /// Writes the inside of a string such as `3/10: Heating`.
+    fn write_status_message(&self, w: &mut Writer<'_>) {
+        w.unsigned(self.done.into());
+        if let Some(total) = self.total {
+            w.byte(b'/');
+            w.unsigned(total.into());
+        }
+        if !self.message.is_empty() {
+            w.raw(": ");
+            w.escaped(self.message);
+        }
+    }
 }
 
 impl Notice for Progress<'_> {
@@ -60,11 +75,14 @@ impl Notice for Progress<'_> {
         progress: &mut Option<u32>,
     ) -> Option<impl Members> {
         let token = request.member(Member::ProgressToken);
-        if !is_id(token) || *progress >= Some(self.done) {
+        if !is_id(token) && !request.is_task() || *progress >= Some(self.done) {
             return None;
         }
         *progress = Some(self.done);
         Some(members(Purpose::Unsolicited, move |request, w| {
+            if request.is_task() {
+                return self.write_status_message(w);
+            }
             w.raw(r#""method":"notifications/progress","params":{"progressToken":"#);
             w.value(token);
             w.raw(r#","progress":"#);

@@ -2,7 +2,7 @@
 
 use super::hub::{AnyHub, Hub, hash};
 use super::rows::{Borrowed, Inline, Rows, store, stored};
-use super::table::{Due, Table};
+use super::table::{Due, Resumed, Table};
 use crate::catalog::{Catalog, Tool};
 use crate::json::{Value, search};
 use crate::rpc::refusal::ErrorTemplate;
@@ -22,7 +22,7 @@ static ID_TOO_LONG: ErrorTemplate = ErrorTemplate::bad_request(
 /// Room for `CALLS` deferred calls on one link, each with `ID` bytes for its id and progress token
 /// together, as they are written in JSON.
 pub struct Calls<'h, const CALLS: usize, const ID: usize = 80>(
-    Deferred<'h, Inline<CallSlot, CALLS, ID>>,
+    pub(super) Deferred<'h, Inline<CallSlot, CALLS, ID>>,
 );
 
 impl<'h, const CALLS: usize, const ID: usize> Calls<'h, CALLS, ID> {
@@ -39,7 +39,7 @@ impl<'h, const CALLS: usize, const ID: usize> Calls<'h, CALLS, ID> {
 }
 
 /// [`Calls`] in slices, for sizes that are known only at run time.
-pub struct CallTable<'a>(Deferred<'a, Borrowed<'a, CallSlot>>);
+pub struct CallTable<'a>(pub(super) Deferred<'a, Borrowed<'a, CallSlot>>);
 
 impl<'a> CallTable<'a> {
     /// An empty table with a call in each of `slots`. They share `ids` evenly.
@@ -95,23 +95,27 @@ impl CallSlot {
         self.cancelled = self.cancelled.or(self.pending.ticket());
         self.pending = last;
     }
-
-    /// The call's tool: the one in its old place, or else the only one that can be it.
-    fn find_tool(&self, text: &[u8], tools: &[Tool<'_>]) -> Option<usize> {
-        let start = search::within(text, self.token_end..self.name_end);
-        let fits = |tool: &Tool<'_>| {
-            search::starts_with(tool.name().as_bytes(), start)
-                && hash(tool.name()) == self.name_hash
-        };
-        if tools.get(self.entry).is_some_and(fits) {
-            return Some(self.entry);
-        }
-        let first = tools.iter().position(fits);
-        first.filter(|_| first == tools.iter().rposition(fits))
-    }
 }
 
-struct Deferred<'h, R> {
+/// A call's tool, whose name has that `start` and hash: the one at its old `entry` in the list, or
+/// else the only one that can be it.
+pub(super) fn find_tool(
+    tools: &[Tool<'_>],
+    start: &[u8],
+    name_hash: u32,
+    entry: usize,
+) -> Option<usize> {
+    let fits = |tool: &Tool<'_>| {
+        search::starts_with(tool.name().as_bytes(), start) && hash(tool.name()) == name_hash
+    };
+    if tools.get(entry).is_some_and(fits) {
+        return Some(entry);
+    }
+    let first = tools.iter().position(fits);
+    first.filter(|_| first == tools.iter().rposition(fits))
+}
+
+pub(super) struct Deferred<'h, R> {
     hub: &'h dyn AnyHub,
     rows: R,
     /// Whether a slot may have been freed, cancelled or failed since they were last searched.
@@ -130,6 +134,11 @@ impl<'h, R: Rows<Slot = CallSlot>> Deferred<'h, R> {
         }
     }
 
+    #[cfg(feature = "tasks")]
+    pub(super) fn next_ticket(&self) -> Ticket {
+        next_ticket(self.hub)
+    }
+
     fn mark_dirty(&mut self) {
         (self.is_dirty, self.first_free) = (true, 0);
     }
@@ -146,6 +155,11 @@ impl<'h, R: Rows<Slot = CallSlot>> Deferred<'h, R> {
     fn cancelled(&self) -> Option<usize> {
         self.find_if_dirty(|slot| slot.cancelled.is_some())
     }
+}
+
+fn next_ticket(hub: &dyn AnyHub) -> Ticket {
+    let number = hub.next_ticket();
+    Ticket([(number >> 32) as u32, number as u32])
 }
 
 impl<R: Rows<Slot = CallSlot>> Table for Deferred<'_, R> {
@@ -230,8 +244,7 @@ impl<R: Rows<Slot = CallSlot>> Table for Deferred<'_, R> {
         slot.entry = request.info.entry.get().unwrap_or_default();
         slot.client = request.info.client.get();
         slot.client.capabilities = Some(request.capabilities());
-        let number = self.hub.next_ticket();
-        let ticket = Ticket([(number >> 32) as u32, number as u32]);
+        let ticket = next_ticket(self.hub);
         slot.pending = PendingReply {
             state: ReplyState::Deferred(ticket),
             progress,
@@ -244,7 +257,7 @@ impl<R: Rows<Slot = CallSlot>> Table for Deferred<'_, R> {
         ticket: Ticket,
         info: &mut RequestInfo<'_>,
         catalog: &Catalog<'_>,
-    ) -> Option<(&str, &mut PendingReply)> {
+    ) -> Option<Resumed<'_>> {
         let mut slots = self.rows.slots().iter();
         let place = slots.position(|slot| slot.pending.ticket() == Some(ticket))?;
         self.mark_dirty();
@@ -253,8 +266,15 @@ impl<R: Rows<Slot = CallSlot>> Table for Deferred<'_, R> {
         info.envelope
             .set(Member::ProgressToken, slot.id_end..slot.token_end);
         info.client.set(slot.client);
-        info.entry.set(slot.find_tool(text, catalog.tools));
-        Some((stored(text, slot.token_end), &mut slot.pending))
+        let start = search::within(text, slot.token_end..slot.name_end);
+        info.entry
+            .set(find_tool(catalog.tools, start, slot.name_hash, slot.entry));
+        Some(Resumed {
+            text: stored(text, slot.token_end),
+            pending: &mut slot.pending,
+            #[cfg(feature = "tasks")]
+            sink: None,
+        })
     }
 
     fn take_cancelled(&mut self) -> Option<Ticket> {

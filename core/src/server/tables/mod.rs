@@ -8,6 +8,8 @@ mod rows;
 mod set;
 pub(super) mod subscriptions;
 mod table;
+#[cfg(feature = "tasks")]
+pub(super) mod tasks;
 
 pub(crate) use set::{Slot, Tables};
 pub(crate) use table::{CANNOT_DEFER, Table};

@@ -3,6 +3,7 @@
 use super::table::{Due, Table};
 use crate::json::{Value, search};
 use crate::server::methods::Era;
+use crate::server::outcome::Outcome;
 use crate::server::pending::Ticket;
 use core::ops::Range;
 use core::task::Waker;
@@ -101,6 +102,19 @@ impl<'b> Tables<'b> {
 
     pub(crate) fn take_cancelled(&mut self) -> Option<Ticket> {
         self.get_mut(Slot::Calls)?.take_cancelled()
+    }
+
+    /// The event of a task that has all its responses.
+    #[cfg(feature = "tasks")]
+    pub(crate) fn take_responded(&mut self) -> Option<Outcome<'static>> {
+        self.get_mut(Slot::Calls)?
+            .take_responded()
+            .map(Outcome::Responded)
+    }
+
+    #[cfg(not(feature = "tasks"))]
+    pub(crate) fn take_responded(&mut self) -> Option<Outcome<'static>> {
+        None
     }
 
     /// Prepares for a message, and says whether a parked call is to be replayed first.

@@ -21,6 +21,15 @@ pub(crate) struct Due<'a> {
     pub(crate) pending: &'a mut PendingReply,
 }
 
+/// A deferred call that is to be answered.
+pub(crate) struct Resumed<'a> {
+    pub(crate) text: &'a str,
+    pub(crate) pending: &'a mut PendingReply,
+    /// Where a task's answer goes, in place of the link.
+    #[cfg(feature = "tasks")]
+    pub(crate) sink: Option<&'a mut dyn crate::transport::output::Sink>,
+}
+
 /// Open requests of one kind. Every table has the first four methods, and overrides those of the
 /// rest that concern it.
 ///
@@ -73,11 +82,16 @@ pub(crate) trait Table: Send {
         _ticket: Ticket,
         _info: &mut RequestInfo<'_>,
         _catalog: &Catalog<'_>,
-    ) -> Option<(&str, &mut PendingReply)> {
+    ) -> Option<Resumed<'_>> {
         None
     }
 
     fn take_cancelled(&mut self) -> Option<Ticket> {
+        None
+    }
+
+    #[cfg(feature = "tasks")]
+    fn take_responded(&mut self) -> Option<Ticket> {
         None
     }
 

@@ -94,7 +94,7 @@ impl<'a> Ask<'a> {
         if let Some(Err(rejection)) = self.seal {
             return Err(rejection.error());
         }
-        if !request.info.envelope.has(Member::Method) {
+        if !request.info.envelope.has(Member::Method) && !request.is_task() {
             return Err(RESUMED.plain());
         }
         let responses = request.param("inputResponses");
@@ -179,13 +179,19 @@ impl Members for Round<'_> {
             w.raw(",");
             return question.write(request, Some(id), w);
         }
-        end_meta("input_required", w);
-        w.raw(r#","inputRequests":{"#);
+        // A task keeps each question in an array, where its response will go.
+        let (opening, before, after) = if request.is_task() {
+            (r#"{"inputResponses":{"#, ":[{", "}]")
+        } else {
+            end_meta("input_required", w);
+            (r#","inputRequests":{"#, ":{", "}")
+        };
+        w.raw(opening);
         w.each(questions, |w, question| {
             w.string(question.key);
-            w.raw(":{");
+            w.raw(before);
             question.write(request, None, w);
-            w.raw("}");
+            w.raw(after);
         });
         w.raw("}");
         self.ask.write_state(w);
