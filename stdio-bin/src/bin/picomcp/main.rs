@@ -6,7 +6,12 @@ mod audit;
 mod bridge;
 #[cfg_attr(not(feature = "clap"), path = "cli_without_clap.rs")]
 mod cli;
+#[cfg(feature = "connection")]
+#[allow(dead_code, unused_imports, reason = "each command uses a part of it")]
+mod connection;
 mod deprecations;
+#[cfg(any(feature = "audit", feature = "connection"))]
+mod orphans;
 #[cfg(feature = "bridge")]
 mod ports;
 mod serve;

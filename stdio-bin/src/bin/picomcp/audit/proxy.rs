@@ -20,7 +20,7 @@ pub fn run(args: &Args, output: Option<Output>) -> ExitCode {
         .args(&args.command[1..])
         .stdin(Stdio::piped())
         .stdout(Stdio::piped());
-    process::tie_to_this_process(&mut command);
+    crate::orphans::tie_to_this_process(&mut command);
     let (problem, error, status) = match command.spawn().map(|server| relay(server, args, output)) {
         Ok(Ok(status)) => return status,
         Ok(Err(error)) => ("watch", error, NOT_AUDITED),

@@ -1,9 +1,7 @@
 //! Where there are no signals, the server's pipes and exit code are all there is to pass on.
 
 use std::io;
-use std::process::{Child, ChildStdout, Command, ExitCode, ExitStatus};
-
-pub fn tie_to_this_process(_: &mut Command) {}
+use std::process::{Child, ChildStdout, ExitCode, ExitStatus};
 
 pub struct Server(Child);
 

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter, Read};
 use std::os::unix::process::ExitStatusExt;
-use std::process::{Child, ChildStdout, Command, ExitCode, ExitStatus};
+use std::process::{Child, ChildStdout, ExitCode, ExitStatus};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
@@ -13,23 +13,6 @@ use rustix::process::{Pid, Resource, Rlimit, Signal, kill_process, setrlimit};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::emulate_default_handler;
-
-/// SIGKILL cannot be forwarded, but Linux can kill the server when this process dies.
-#[cfg(target_os = "linux")]
-pub fn tie_to_this_process(command: &mut Command) {
-    use std::os::unix::process::CommandExt;
-
-    let tie = || {
-        Ok(rustix::process::set_parent_process_death_signal(Some(
-            Signal::KILL,
-        ))?)
-    };
-    // SAFETY: `tie` makes one system call and neither allocates nor locks, so it may follow a fork.
-    unsafe { command.pre_exec(tie) };
-}
-
-#[cfg(not(target_os = "linux"))]
-pub fn tie_to_this_process(_: &mut Command) {}
 
 /// A running server that receives the signals sent to this process.
 pub struct Server {
