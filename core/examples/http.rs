@@ -10,13 +10,15 @@ use embedded_io_adapters::std::FromStd;
 use picomcp::blocking::Connection;
 use picomcp::http::{Endpoint, Token};
 use picomcp::{Buffers, Duplex, Engine, Server, Tools};
+use std::env;
 use std::error::Error;
 use std::io::{self, ErrorKind};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::thread::{self, ScopedJoinHandle};
 use std::time::Duration;
-use std::{env, thread};
 
-const CONNECTIONS: usize = 8;
+/// Each has a thread. Past this many, a new one is closed at once.
+const CONNECTIONS: usize = 200;
 const IDLE: Duration = Duration::from_secs(30);
 
 #[derive(Tools)]
@@ -40,22 +42,26 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
     println!("http://{}/mcp", listener.local_addr()?);
+    let endpoint = &endpoint;
     thread::scope(|scope| {
-        for _ in 0..CONNECTIONS {
-            scope.spawn(|| {
-                loop {
-                    if let Err(error) = serve_one(&listener, &endpoint) {
+        let mut threads: Vec<ScopedJoinHandle<'_, ()>> = Vec::new();
+        for socket in listener.incoming() {
+            threads.retain(|thread| !thread.is_finished());
+            match socket {
+                Ok(socket) if threads.len() < CONNECTIONS => threads.push(scope.spawn(move || {
+                    if let Err(error) = serve(socket, endpoint) {
                         eprintln!("a connection failed: {error}");
                     }
-                }
-            });
+                })),
+                Ok(_) => eprintln!("a connection was closed: {CONNECTIONS} are open"),
+                Err(error) => eprintln!("a connection was not accepted: {error}"),
+            }
         }
     });
     Ok(())
 }
 
-fn serve_one(listener: &TcpListener, endpoint: &Endpoint<'_>) -> Result<(), Box<dyn Error>> {
-    let (socket, _) = listener.accept()?;
+fn serve(socket: TcpStream, endpoint: &Endpoint<'_>) -> Result<(), Box<dyn Error>> {
     socket.set_nodelay(true)?;
     socket.set_read_timeout(Some(IDLE))?;
     socket.set_write_timeout(Some(IDLE))?;

@@ -79,7 +79,6 @@ mod catalog;
 pub use catalog::{Argument, Cache, Icon, Prompt, RawObject, Resource, Template, Tool, Tools};
 
 mod transport;
-pub use transport::Transport;
 pub use transport::checked::receiver::Checked;
 pub use transport::lines::Lines;
 

@@ -2,7 +2,8 @@
 
 use crate::blocking::{Connection, Event};
 use crate::json::{Encode, Writer};
-use crate::transport::{Framing, Incoming, IncomingKind, Piece, Receiver, Transport};
+use crate::server::Transport;
+use crate::transport::{Framing, Incoming, IncomingKind, Piece, Receiver};
 use crate::{Calls, Duplex, Engine, Hub, Parking, Server, Tools};
 use core::ops::Range;
 use std::{format, string::String, vec::Vec};

@@ -1,18 +1,9 @@
 //! Matches URIs against the templates of RFC 6570, without backtracking.
 
-use crate::json::search;
+use crate::json::search::{self, split};
 
 /// Hears of each variable's name and value.
 type Found<'f, 'u> = &'f mut dyn FnMut(&[u8], &'u [u8]);
-
-/// What stands before the first `delimiter` and after it. Without one, all stands before.
-fn split(text: &[u8], delimiter: u8) -> (&[u8], &[u8]) {
-    let at = search::byte(text, 0, delimiter);
-    (
-        search::within(text, 0..at),
-        search::within(text, at + 1..text.len()),
-    )
-}
 
 /// Takes bytes from the front of `text` until one `ends` them.
 fn take<'u>(text: &mut &'u [u8], ends: &dyn Fn(u8) -> bool) -> &'u [u8] {

@@ -1,7 +1,6 @@
 //! The three usual tables as one value.
 
-use crate::server::{Calls, Engine, Hub, Subscriptions};
-use crate::transport::Transport;
+use crate::server::{Calls, Engine, Hub, Subscriptions, Transport};
 
 /// Room for deferred calls, subscriptions and questions to legacy clients, all at once.
 ///

@@ -61,7 +61,14 @@ pub(super) fn dispatch<'a, 'b, T: Receiver<'b>>(
     tables: Option<&mut Tables<'_>>,
 ) -> Served<'a> {
     let members = &request.info.envelope;
-    match envelope::classify(request.text, members, has_valid_id)? {
+    let classified = envelope::classify(request.text, members, has_valid_id)?;
+    #[cfg(feature = "http")]
+    if let Some(lines) = headers.filter(|_| T::HAS_HEADERS)
+        && !matches!(classified, (Kind::Request, _))
+    {
+        super::mcp_headers::check_version_line(lines)?;
+    }
+    match classified {
         (Kind::Request, method) => {
             let header_revision = match headers.filter(|_| T::HAS_HEADERS) {
                 #[cfg(feature = "http")]

@@ -3,12 +3,13 @@
 use super::definition::Server;
 use super::refusals::{MODERN, UNSUPPORTED_VERSION, VERSION_KEY};
 use crate::catalog::Catalog;
+use crate::json::search::split;
 use crate::json::{Encode, Kind, Number, Value, Writer, search};
 use crate::rpc::frame::{self, Purpose};
 use crate::rpc::refusal::{ErrorTemplate, Refusal, WRONG_TYPE};
 use crate::server::request::Request;
 use crate::transport::http::fault::MALFORMED;
-use crate::transport::http::text::{after, is, split};
+use crate::transport::http::text::{after, each_header, is};
 use crate::wire::envelope::Member;
 use crate::wire::{ErrorCode, Revision};
 use base64ct::{Base64, Encoding};
@@ -71,16 +72,30 @@ pub(crate) fn check_lines<'a>(
         #[cfg(feature = "tasks")]
         params: request.params(),
     };
-    let headers = |visit: &mut dyn FnMut(&[u8], &'a [u8])| {
-        let mut rest = lines;
-        while !rest.is_empty() {
-            let line;
-            (line, rest) = split(rest, b'\n');
-            let (name, value) = split(line, b':');
-            visit(name, value);
-        }
-    };
-    check(&headers, &body, request.catalog)
+    check(&|visit| each_header(lines, visit), &body, request.catalog)
+}
+
+/// Checks the header `lines` of a notification or a response, which need only name a revision that
+/// is served, or none.
+pub(crate) fn check_version_line(lines: &[u8]) -> Result<(), Refusal<'_>> {
+    check_version(&|visit| each_header(lines, visit))
+}
+
+fn check_version<'a>(headers: &Headers<'_, 'a>) -> Result<(), Refusal<'a>> {
+    match named_version(headers)? {
+        None | Some(MODERN) => Ok(()),
+        Some(named) => legacy_revision(named).map(drop),
+    }
+}
+
+fn named_version<'a>(headers: &Headers<'_, 'a>) -> Result<Option<&'a str>, Refusal<'a>> {
+    let named = STANDARD.find(headers, VERSION);
+    named.map_err(|template| template.about(VERSION))
+}
+
+fn legacy_revision(named: &str) -> Result<Revision, Refusal<'_>> {
+    let revision = Revision::from_name(named).filter(|_| cfg!(feature = "legacy"));
+    revision.ok_or(UNSUPPORTED_VERSION.about(named))
 }
 
 fn check<'a>(
@@ -89,20 +104,13 @@ fn check<'a>(
     catalog: &Catalog<'a>,
 ) -> Result<Option<Revision>, Refusal<'a>> {
     let method = body.method.as_str().unwrap_or_default();
-    let named = STANDARD
-        .find(headers, VERSION)
-        .map_err(|template| template.about(VERSION))?;
-    let legacy = match (named, body.version) {
+    let legacy = match (named_version(headers)?, body.version) {
         (Some(named), Some(version)) if version.as_str() != Some(named) => {
             return Err(STANDARD.different.about(VERSION));
         }
         (Some(MODERN), Some(_)) => None,
         (Some(MODERN), None) => return Err(WRONG_TYPE.about(VERSION_KEY)),
-        (Some(named), _) => {
-            let served = cfg!(feature = "legacy");
-            let revision = Revision::from_name(named).filter(|_| served);
-            Some(revision.ok_or(UNSUPPORTED_VERSION.about(named))?)
-        }
+        (Some(named), _) => Some(legacy_revision(named)?),
         // The header came with the revision after this one.
         (None, None) if cfg!(feature = "legacy") => Some(Revision::V2025_03_26),
         // The engine's refusal names the revision that is spoken.
@@ -213,8 +221,8 @@ fn integer(text: &str) -> Option<i64> {
 /// Checks `MCP-Protocol-Version`, `Mcp-Method`, `Mcp-Name` and `Mcp-Param-*` against the `request`
 /// in a body, for an HTTP server of your own. [`Engine::http`](crate::Engine::http) does so itself.
 ///
-/// `headers` are names and values, as received. A notification always passes. `Host`, `Origin` and
-/// credentials are left to that server.
+/// `headers` are names and values, as received. A notification or a response passes unless they
+/// name a revision that is not served. `Host`, `Origin` and credentials are left to that server.
 ///
 /// ```
 /// use picomcp::{Server, http, json};
@@ -236,8 +244,14 @@ pub fn check_headers<'a>(
     request: Value<'a>,
     server: &Server<'a>,
 ) -> Result<(), Mismatch<'a>> {
+    let headers = |visit: &mut dyn FnMut(&[u8], &'a [u8])| {
+        for (name, value) in headers.clone() {
+            visit(name, value);
+        }
+    };
     let (Some(id), Some(method)) = (request.get("id"), request.get("method")) else {
-        return Ok(());
+        let id = Value::NULL;
+        return check_version(&headers).map_err(|error| Mismatch { id, error });
     };
     let param = |name| request.get("params")?.get(name);
     let body = Mirrored {
@@ -248,11 +262,6 @@ pub fn check_headers<'a>(
         arguments: param("arguments").unwrap_or(Value::NULL),
         #[cfg(feature = "tasks")]
         params: request.member("params"),
-    };
-    let headers = |visit: &mut dyn FnMut(&[u8], &'a [u8])| {
-        for (name, value) in headers.clone() {
-            visit(name, value);
-        }
     };
     match check(&headers, &body, &server.catalog) {
         Ok(_) => Ok(()),

@@ -20,6 +20,7 @@ pub(crate) mod reply;
 mod request;
 mod router;
 mod tables;
+mod transport;
 mod uploads;
 
 pub use client::Capability;
@@ -45,6 +46,7 @@ pub use tables::hub::{Change, Hub};
 #[cfg(feature = "legacy")]
 pub use tables::parking::Parking;
 pub use tables::subscriptions::{StreamSlot, SubscriptionTable, Subscriptions, UriSlot};
+pub use transport::Transport;
 pub use uploads::{Upload, Uploads};
 #[cfg(feature = "tasks")]
 pub use {

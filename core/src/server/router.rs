@@ -160,7 +160,7 @@ fn check_meta<'a>(
 #[inline(always)]
 fn identify_legacy(request: &Request<'_>, header_revision: Option<Revision>) -> bool {
     let legacy = |revision| super::client::Client::legacy(request.catalog, revision, 0);
-    let known = header_revision.map(legacy).or(request.info.session.get());
+    let known = request.info.session.get().or(header_revision.map(legacy));
     let client = known.unwrap_or(legacy(Revision::V2025_11_25));
     request.info.client.set(client);
     known.is_some()

@@ -1,6 +1,6 @@
 //! One frame on each line, as on stdio and serial links.
 
-use super::{Framing, Incoming, IncomingKind, Partial, Piece, Receiver, Transport};
+use super::{Framing, Incoming, IncomingKind, Partial, Piece, Receiver};
 use crate::json::{Encode, Writer, search};
 use crate::rpc::pruner::Pruner;
 use crate::rpc::refusal::ErrorTemplate;
@@ -116,8 +116,6 @@ impl<'b> Lines<'b> {
         }
     }
 }
-
-impl<'b> Transport<'b> for Lines<'b> {}
 
 impl<'b> Receiver<'b> for Lines<'b> {
     type Framing = LineEnds;

@@ -13,10 +13,6 @@ use crate::rpc::pruner::Pruner;
 use crate::rpc::refusal::Refusal;
 use core::ops::Range;
 
-/// A way to carry messages in a byte stream, such as [`Lines`](crate::Lines) or HTTP. Only this
-/// crate implements it.
-pub trait Transport<'b>: Receiver<'b> {}
-
 /// The half of a transport that finds messages in the input.
 pub trait Receiver<'b> {
     /// The other half. It is kept apart, since a reply is written while its request is borrowed.

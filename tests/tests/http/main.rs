@@ -2,7 +2,9 @@
 
 mod asynch;
 mod bodies;
+mod example;
 mod guards;
+mod habits;
 mod large;
 mod mirror;
 mod request;

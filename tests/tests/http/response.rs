@@ -32,7 +32,7 @@ impl Response {
                     .map(Vec::from)
                     .map_err(Vec::from),
                 (None, Some("chunked")) => dechunk(&mut rest),
-                (None, None) if status == 100 => Ok(Vec::new()),
+                (None, None) if matches!(status, 100 | 204) => Ok(Vec::new()),
                 (None, None) if response.closes() => Ok(std::mem::take(&mut rest).into()),
                 _ => panic!("the body has no clear length: {head}"),
             };

@@ -1,7 +1,7 @@
 //! The status that each kind of request gets, in both eras.
 
 use crate::request::{Post, VERSION};
-use crate::rig::{Rig, check_fatal, check_refused};
+use crate::rig::{Rig, SERVER, check_fatal, check_refused};
 use serde_json::json;
 
 #[test]
@@ -31,6 +31,25 @@ fn what_needs_no_reply_is_accepted() {
         assert_eq!((response.status, response.body.as_str()), (202, ""));
     }
     rig.check_alive();
+}
+
+#[test]
+fn what_needs_no_reply_must_name_a_revision_that_is_served() {
+    let notification = json!({"jsonrpc": "2.0", "method": "notifications/initialized"});
+    let response = json!({"jsonrpc": "2.0", "id": 4, "result": {}});
+    for body in [notification, response] {
+        let post = |version| Post::of(&body).add(VERSION, version);
+        for served in ["2025-06-18", "2026-07-28"] {
+            assert_eq!(Rig::new().ask(post(served)).status, 202);
+        }
+        check_refused(post("1999-01-01"), 400, -32022, "1999-01-01");
+
+        let mut bytes = body.to_string().into_bytes();
+        let parsed = picomcp::json::parse(&mut bytes).unwrap();
+        let unserved = post("1999-01-01");
+        let mismatch = picomcp::http::check_headers(unserved.headers(), parsed, &SERVER);
+        assert_eq!(mismatch.unwrap_err().code().0, -32022);
+    }
 }
 
 #[test]
@@ -172,10 +191,10 @@ fn only_a_post_of_json_to_the_endpoint_is_served() {
         "uncompressed",
     );
     check_refused(
-        echo().set("Accept", "application/json"),
+        echo().set("Accept", "text/html"),
         406,
         -32600,
-        "text/event-stream",
+        "application/json",
     );
     check_fatal(
         echo().without("Content-Length"),

@@ -59,6 +59,12 @@ pub(crate) fn text_within(bytes: &[u8], span: Range<usize>) -> &str {
     text(within(bytes, span)).unwrap_or_default()
 }
 
+/// What stands before the first `delimiter` and after it. Without one, all stands before.
+pub(crate) fn split(text: &[u8], delimiter: u8) -> (&[u8], &[u8]) {
+    let at = byte(text, 0, delimiter);
+    (within(text, 0..at), within(text, at + 1..text.len()))
+}
+
 /// `a == b`, which on a microcontroller is far smaller as a call.
 #[tuning::for_speed(inline(always))]
 #[tuning::for_size(inline(never))]

@@ -3,7 +3,7 @@
 use super::state::Engine;
 use crate::json::search;
 use crate::server::error::Error;
-use crate::transport::Transport;
+use crate::server::transport::Transport;
 use crate::tuning;
 use core::task::Waker;
 use embedded_io::ErrorKind;
@@ -89,9 +89,9 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
 
     /// Where to read to, and a test for announcements that otherwise leaves the waker to be woken.
     pub(crate) fn space_and_changes(&mut self) -> (&mut [u8], impl Fn(&Waker) -> bool) {
-        let tables = &self.tables;
+        let (tables, framing) = (&self.tables, &self.output.framing);
         (self.input.space(), move |waker| {
-            tables.has_changes(Some(waker))
+            tables.has_changes(Some(waker)) || T::poll_ready(framing, waker)
         })
     }
 

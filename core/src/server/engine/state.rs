@@ -10,10 +10,11 @@ use crate::server::tables::calls::{CallTable, Calls};
 use crate::server::tables::parking::Parking;
 use crate::server::tables::subscriptions::{SubscriptionTable, Subscriptions};
 use crate::server::tables::{Slot, Table, Tables};
+use crate::server::transport::Transport;
 use crate::server::uploads::Uploads;
+use crate::transport::clamp;
 use crate::transport::lines::{LineEnds, Lines};
 use crate::transport::output::Output;
-use crate::transport::{Transport, clamp};
 
 /// The memory of an [`Engine`].
 #[derive(Debug)]

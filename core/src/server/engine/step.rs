@@ -12,8 +12,9 @@ use crate::server::outcome::Outcome;
 use crate::server::pending::{PendingReply, Ticket, UNFINISHED};
 use crate::server::request::{Request, RequestInfo};
 use crate::server::tables::{Slot, Tables};
+use crate::server::transport::Transport;
 use crate::server::uploads::Next;
-use crate::transport::{Incoming, IncomingKind, Transport};
+use crate::transport::{Incoming, IncomingKind};
 
 /// What a step may do.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -136,7 +137,7 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
             can_park = false;
             upload_text(next, self.input.taken(), &mut self.info, outcome)
         } else {
-            let mut incoming = Incoming::default();
+            let (mut incoming, mut own_frame) = (Incoming::default(), None);
             if HAS_TABLES && self.tables.begin_step() {
                 (calls, incoming, self.pending.progress) =
                     scratch.split_tables(&mut self.tables, true);
@@ -144,7 +145,8 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
                 tables = HAS_TABLES.then_some(&mut self.tables);
                 if has_input {
                     self.info.principal = self.input.principal().unwrap_or(self.info.principal);
-                    incoming = self.input.take(&mut self.output.framing);
+                    let (framing, tables) = (&mut self.output.framing, tables.as_deref_mut());
+                    (incoming, own_frame) = self.input.receive(framing, &self.info, tables);
                     headers = Some(incoming.headers);
                     ends_upload = !matches!(incoming.kind, IncomingKind::Nothing);
                 }
@@ -153,7 +155,7 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
                 self.has_collected = false;
                 self.output.backlog.hold = self.batches & incoming.more;
             }
-            let text;
+            let mut text;
             (text, is_json) = dispatch::scan(
                 incoming,
                 &mut self.info,
@@ -161,6 +163,10 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
                 tables.as_deref_mut(),
                 outcome,
             );
+            if let Some(frame) = own_frame {
+                (text, *outcome) = frame;
+                self.info.only_id(text.len());
+            }
             text
         };
         let has_id = validate_id(text, &mut self.info.envelope);
@@ -169,6 +175,8 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
             let served =
                 dispatch::dispatch::<T>(&request, has_id, server, headers, tables.as_deref_mut());
             *outcome = served.unwrap_or_else(Outcome::Refuse);
+            let framing = &mut self.output.framing;
+            T::after_dispatch(framing, &request, tables.as_deref_mut(), outcome);
         }
         if HAS_UPLOADS && let Some(uploads) = &mut self.uploads {
             if ends_upload {

@@ -7,7 +7,7 @@ use super::format::{
 use super::sender::Sender;
 use crate::json::search;
 use crate::transport::lines::Lines;
-use crate::transport::{Incoming, Partial, Receiver, Transport};
+use crate::transport::{Incoming, Partial, Receiver};
 
 /// The transport of a serial link that `picomcp bridge` checks, and that serves any other peer in
 /// plain [`Lines`]. See [`Engine::checked`](crate::Engine::checked).
@@ -165,8 +165,6 @@ impl<'b, const MEMORY: usize> Checked<'b, MEMORY> {
         self.state.start < self.state.end || self.state.run != 0
     }
 }
-
-impl<'b, const MEMORY: usize> Transport<'b> for Checked<'b, MEMORY> {}
 
 impl<'b, const MEMORY: usize> Receiver<'b> for Checked<'b, MEMORY> {
     type Framing = Sender<MEMORY>;

@@ -1,6 +1,6 @@
 //! Where the server listens, and who may speak to it.
 
-use super::text::{after, is};
+use super::text::{after, decimal, is};
 use core::fmt;
 use subtle::ConstantTimeEq;
 
@@ -25,10 +25,19 @@ pub struct Endpoint<'a> {
     any_ip_address: bool,
     origins: &'a [&'a str],
     pub(super) tokens: Option<&'a [Token<'a>]>,
+    pub(super) resource_metadata: &'a str,
+}
+
+/// An origin that is on the list, in a form that outlasts the request's head.
+#[derive(Clone, Copy)]
+pub(super) struct Origin<'a> {
+    pub(super) listed: &'a str,
+    /// The port that `:*` stood for, or 0.
+    pub(super) port: usize,
 }
 
 impl<'a> Endpoint<'a> {
-    /// An endpoint at `path`, such as `/mcp`. A request's query is ignored.
+    /// An endpoint at `path`, such as `/mcp`. A trailing slash and a query are ignored.
     pub const fn new(path: &'a str) -> Self {
         Self {
             path,
@@ -36,6 +45,7 @@ impl<'a> Endpoint<'a> {
             any_ip_address: false,
             origins: &["http://localhost:*", "http://127.0.0.1:*", "http://[::1]:*"],
             tokens: None,
+            resource_metadata: "",
         }
     }
 
@@ -55,6 +65,8 @@ impl<'a> Endpoint<'a> {
 
     /// Replaces what `Origin` may hold, such as `https://app.example` or, for any port,
     /// `http://door.local:*`. A request without that header is not from a web page, and passes.
+    ///
+    /// Pages on these origins get CORS headers, and answers to their preflights.
     pub const fn origins(self, origins: &'a [&'a str]) -> Self {
         Self { origins, ..self }
     }
@@ -67,23 +79,37 @@ impl<'a> Endpoint<'a> {
         }
     }
 
+    /// Has a 401 name `url`, where OAuth clients find the protected resource metadata (RFC 9728).
+    /// Serving that document is the application's job.
+    pub const fn resource_metadata(self, url: &'a str) -> Self {
+        Self {
+            resource_metadata: url,
+            ..self
+        }
+    }
+
+    pub(super) fn is_at(&self, path: &[u8]) -> bool {
+        let bare = |path| <[u8]>::strip_suffix(path, b"/").unwrap_or(path);
+        bare(path) == bare(self.path.as_bytes())
+    }
+
     pub(super) fn admits_host(&self, host: &[u8]) -> bool {
-        self.hosts.iter().any(|name| is_at_any_port(host, name))
+        self.hosts.iter().any(|name| port_of(host, name).is_some())
             || (self.any_ip_address && is_ip_address(host))
     }
 
-    pub(super) fn admits_origin(&self, origin: &[u8]) -> bool {
-        self.origins
-            .iter()
-            .any(|allowed| match allowed.strip_suffix(":*") {
-                Some(allowed) => is_at_any_port(origin, allowed),
-                None => is(origin, allowed),
-            })
+    pub(super) fn admitted_origin(&self, origin: &[u8]) -> Option<Origin<'a>> {
+        self.origins.iter().find_map(|&listed| {
+            let (listed, port) = match listed.strip_suffix(":*") {
+                Some(listed) => (listed, port_of(origin, listed)?),
+                None => is(origin, listed).then_some((listed, 0))?,
+            };
+            Some(Origin { listed, port })
+        })
     }
 
-    /// Whose token is in an `Authorization` header. Every token is compared, and each in full.
-    pub(super) fn bearer(&self, credentials: &[u8]) -> Option<&'a str> {
-        let offered = after(credentials, "Bearer ")?.trim_ascii_start();
+    /// Whose token was `offered`. Every token is compared, and each in full.
+    pub(super) fn bearer(&self, offered: &[u8]) -> Option<&'a str> {
         let mut principal = None;
         for token in self.tokens? {
             if bool::from(token.secret.as_bytes().ct_eq(offered)) && !offered.is_empty() {
@@ -94,11 +120,12 @@ impl<'a> Endpoint<'a> {
     }
 }
 
-fn is_at_any_port(authority: &[u8], name: &str) -> bool {
-    match after(authority, name) {
-        Some([]) => true,
-        Some([b':', port @ ..]) => port.iter().all(u8::is_ascii_digit),
-        _ => false,
+/// The port in `authority`, or 0 if it has none, provided that the rest is `name`.
+fn port_of(authority: &[u8], name: &str) -> Option<usize> {
+    match after(authority, name)? {
+        [] | [b':'] => Some(0),
+        [b':', port @ ..] => decimal(port),
+        _ => None,
     }
 }
 

@@ -1,7 +1,7 @@
 //! Why a request is refused before its body is looked at.
 
-use super::response::BAD_REQUEST;
 use crate::rpc::refusal::{ErrorTemplate, Refusal};
+use crate::texts::inside;
 use crate::wire::ErrorCode;
 
 /// What a request may send besides its body and its `Mcp-` headers.
@@ -9,7 +9,7 @@ pub(super) const MAX_OVERHEAD: usize = 16 * 1024;
 
 /// A request with several faults is told of the first, so a stranger learns nothing of the rest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Fault {
+pub(crate) enum Fault {
     // After these there is no telling where the next request begins.
     RequestLine,
     Header,
@@ -24,7 +24,10 @@ pub(super) enum Fault {
     HostCount,
     Host,
     Origin,
-    Token,
+    /// No fault, and answered without a body. A browser sends it without the token.
+    Preflight,
+    WrongToken,
+    NoToken,
     Path,
     Method,
     NoLength,
@@ -47,12 +50,25 @@ static BODY_TOO_LONG: ErrorTemplate = ErrorTemplate::bad_request(
 );
 static ELSEWHERE: ErrorTemplate = ErrorTemplate::bad_request("no such path: POST to ");
 
+pub(crate) const BAD_REQUEST: &str = "400 Bad Request";
 const FORBIDDEN: &str = "403 Forbidden";
 const HEAD_TOO_LARGE: &str = "431 Request Header Fields Too Large";
+const INVALID_TOKEN: &str =
+    "401 Unauthorized\r\nWWW-Authenticate: Bearer realm=\"mcp\", error=\"invalid_token\"";
+const UNAUTHORIZED: &str = inside(
+    INVALID_TOKEN,
+    "401 Unauthorized\r\nWWW-Authenticate: Bearer realm=\"mcp\"",
+);
+/// `*` admits every `Mcp-Param-` header. It does not cover `Authorization`.
+const PREFLIGHT: &str = "204 No Content\r\n\
+    Access-Control-Allow-Methods: POST, GET, DELETE\r\n\
+    Access-Control-Allow-Headers: Authorization, *\r\n\
+    Access-Control-Max-Age: 7200";
+pub(crate) const NO_CONTENT: &str = inside(PREFLIGHT, "204 No Content");
 
 impl Fault {
     /// The status with any header that it calls for, and the error in the body.
-    pub(super) fn refusal(self, limit: usize, path: &str) -> (&'static str, Refusal<'_>) {
+    pub(crate) fn refusal(self, limit: usize, path: &str) -> (&'static str, Refusal<'_>) {
         let (status, cause) = match self {
             Self::McpHeader => return (BAD_REQUEST, MALFORMED.about("*")),
             Self::LineTooLong => return (HEAD_TOO_LARGE, LINE_TOO_LONG.at(limit)),
@@ -68,13 +84,12 @@ impl Fault {
             Self::HostCount => (BAD_REQUEST, "expected one Host header"),
             Self::Host => (FORBIDDEN, "this Host is not on the server's list"),
             Self::Origin => (FORBIDDEN, "this Origin is not on the server's list"),
-            Self::Token => (
-                "401 Unauthorized\r\nWWW-Authenticate: Bearer",
-                "the bearer token is missing or wrong",
-            ),
+            Self::Preflight => (PREFLIGHT, ""),
+            Self::WrongToken => (INVALID_TOKEN, "the bearer token is wrong"),
+            Self::NoToken => (UNAUTHORIZED, "a bearer token is missing"),
             Self::Method => (
                 "405 Method Not Allowed\r\nAllow: POST",
-                "use POST: there are no sessions, and the deprecated HTTP+SSE transport is not served",
+                "use POST: there is no session, and the deprecated HTTP+SSE transport is not served",
             ),
             Self::NoLength => ("411 Length Required", "Content-Length is missing"),
             Self::MediaType => (
@@ -83,7 +98,7 @@ impl Fault {
             ),
             Self::Accept => (
                 "406 Not Acceptable",
-                "Accept must list application/json and text/event-stream",
+                "Accept must list application/json, or for a stream text/event-stream",
             ),
         };
         (status, REFUSED.about(cause))

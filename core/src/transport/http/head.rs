@@ -2,18 +2,18 @@
 
 use super::endpoint::Endpoint;
 use super::fault::Fault;
-use super::text::{after, is, split};
+use super::terms::Terms;
+use super::text::{after, decimal, is};
+use crate::json::search::split;
 use crate::wire::Revision;
 use httparse::{EMPTY_HEADER, Status};
 
 const JSON: &str = "application/json";
-const TAKES_JSON: u8 = 1;
-const TAKES_EVENTS: u8 = 2;
-const TAKES_BOTH: u8 = TAKES_JSON | TAKES_EVENTS;
 
 #[derive(Default)]
 pub(super) struct Head<'b> {
-    pub(super) terms: Terms,
+    pub(super) terms: Terms<'b>,
+    pub(super) method: Method,
     pub(super) length: Option<usize>,
     pub(super) is_chunked: bool,
     pub(super) expects_continue: bool,
@@ -21,18 +21,62 @@ pub(super) struct Head<'b> {
     fault: Option<Fault>,
     has_host: bool,
     is_json: bool,
-    accepts: Option<u8>,
+    accept: Accept,
 }
 
-/// What a request's head decides about its response.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Terms {
-    /// HTTP/1.0 has no chunks. Reverse proxies still speak it.
-    pub(super) is_1_0: bool,
-    pub(super) closes: bool,
-    /// Whether the method is `HEAD`.
-    pub(super) is_bodiless: bool,
-    pub(super) is_modern: bool,
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Method {
+    Post,
+    Get,
+    Delete,
+    Options,
+    #[default]
+    Other,
+}
+
+/// The headers that are read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Field {
+    ContentLength,
+    TransferEncoding,
+    Host,
+    Origin,
+    Authorization,
+    ContentType,
+    ContentEncoding,
+    Accept,
+    Connection,
+    Expect,
+    ProtocolVersion,
+}
+
+impl Field {
+    fn named(name: &[u8], at: &Endpoint<'_>) -> Option<Self> {
+        static FIELDS: [(&str, Field); 11] = [
+            ("Content-Length", Field::ContentLength),
+            ("Transfer-Encoding", Field::TransferEncoding),
+            ("Host", Field::Host),
+            ("Origin", Field::Origin),
+            ("Authorization", Field::Authorization),
+            ("Content-Type", Field::ContentType),
+            ("Content-Encoding", Field::ContentEncoding),
+            ("Accept", Field::Accept),
+            ("Connection", Field::Connection),
+            ("Expect", Field::Expect),
+            ("MCP-Protocol-Version", Field::ProtocolVersion),
+        ];
+        let &(_, field) = FIELDS.iter().find(|(known, _)| is(name, known))?;
+        (field != Self::Authorization || at.tokens.is_some()).then_some(field)
+    }
+}
+
+/// Whether the header line that begins with `start` is well-formed so far, and is never read.
+pub(super) fn is_ignored(start: &[u8], at: &Endpoint<'_>) -> bool {
+    let (name, _) = split(start, b':');
+    name.len() < start.len()
+        && after(name, "Mcp-").is_none()
+        && Field::named(name, at).is_none()
+        && httparse::parse_headers(start, &mut [EMPTY_HEADER]).is_ok()
 }
 
 impl<'b> Head<'b> {
@@ -47,14 +91,21 @@ impl<'b> Head<'b> {
         self.terms.is_1_0 = request.version == Some(0);
         self.terms.closes = self.terms.is_1_0;
         self.terms.is_bodiless = method == "HEAD";
-        self.demand(method == "POST", Fault::Method);
+        self.method = match method {
+            "POST" => Method::Post,
+            "GET" => Method::Get,
+            "DELETE" => Method::Delete,
+            "OPTIONS" => Method::Options,
+            _ => Method::Other,
+        };
+        self.demand(self.method == Method::Post, Fault::Method);
         let (mut path, _query) = split(target.as_bytes(), b'?');
         if let Some(url) = after(path, "http://").or(after(path, "https://")) {
             let (host, _) = split(url, b'/');
             self.demand(at.admits_host(host), Fault::Host);
             path = url.get(host.len()..).unwrap_or_default();
         }
-        self.demand(path == at.path.as_bytes(), Fault::Path);
+        self.demand(at.is_at(path), Fault::Path);
         Ok(())
     }
 
@@ -69,38 +120,53 @@ impl<'b> Head<'b> {
                 Fault::Header
             });
         };
-        let (name, value) = (header.name.as_bytes(), header.value);
-        if is(name, "Content-Length") {
-            let length = decimal(value).ok_or(Fault::Length)?;
-            if *self.length.get_or_insert(length) != length {
-                return Err(Fault::Length);
+        let value = header.value;
+        match Field::named(header.name.as_bytes(), at) {
+            Some(Field::ContentLength) => {
+                let length = decimal(value).ok_or(Fault::Length)?;
+                if *self.length.get_or_insert(length) != length {
+                    return Err(Fault::Length);
+                }
             }
-        } else if is(name, "Transfer-Encoding") {
-            if !is(value, "chunked") || core::mem::replace(&mut self.is_chunked, true) {
-                return Err(Fault::Coding);
+            Some(Field::TransferEncoding) => {
+                let is_repeated = core::mem::replace(&mut self.is_chunked, true);
+                if is_repeated || !is(value, "chunked") {
+                    return Err(Fault::Coding);
+                }
             }
-        } else if is(name, "Host") {
-            self.demand(!self.has_host, Fault::HostCount);
-            self.demand(at.admits_host(value), Fault::Host);
-            self.has_host = true;
-        } else if is(name, "Origin") {
-            self.demand(at.admits_origin(value), Fault::Origin);
-        } else if is(name, "Authorization") && at.tokens.is_some() {
-            self.principal = at.bearer(value);
-            self.demand(self.principal.is_some(), Fault::Token);
-        } else if is(name, "Content-Type") {
-            self.is_json = true;
-            self.demand(is(bare(value), JSON), Fault::MediaType);
-        } else if is(name, "Content-Encoding") {
-            self.demand(is(value, "identity"), Fault::MediaType);
-        } else if is(name, "Accept") {
-            *self.accepts.get_or_insert(0) |= accepted(value);
-        } else if is(name, "Connection") {
-            self.terms.closes |= lists(value, "close");
-        } else if is(name, "Expect") {
-            self.expects_continue = is(value, "100-continue") && !self.terms.is_1_0;
-        } else if is(name, "MCP-Protocol-Version") {
-            self.terms.is_modern = value == Revision::V2026_07_28.as_str().as_bytes();
+            Some(Field::Host) => {
+                self.demand(!self.has_host, Fault::HostCount);
+                self.demand(at.admits_host(value), Fault::Host);
+                self.has_host = true;
+            }
+            Some(Field::Origin) => {
+                let origin = at.admitted_origin(value);
+                self.demand(origin.is_some(), Fault::Origin);
+                self.terms.origin = origin;
+            }
+            Some(Field::Authorization) => {
+                let token = after(value, "Bearer ").map(<[u8]>::trim_ascii_start);
+                self.principal = token.and_then(|token| at.bearer(token));
+                // RFC 6750 gives an error code only to a client that tried this scheme.
+                let fault = token.map_or(Fault::NoToken, |_| Fault::WrongToken);
+                self.demand(self.principal.is_some(), fault);
+            }
+            Some(Field::ContentType) => {
+                self.is_json = true;
+                self.demand(is(bare(value), JSON), Fault::MediaType);
+            }
+            Some(Field::ContentEncoding) => self.demand(is(value, "identity"), Fault::MediaType),
+            Some(Field::Accept) => self.accept.read(value),
+            Some(Field::Connection) => {
+                self.terms.closes |= items(value).any(|item| is(bare(item), "close"));
+            }
+            Some(Field::Expect) => {
+                self.expects_continue = is(value, "100-continue") && !self.terms.is_1_0;
+            }
+            Some(Field::ProtocolVersion) => {
+                self.terms.is_modern = value == Revision::V2026_07_28.as_str().as_bytes();
+            }
+            None => {}
         }
         Ok(is_mcp)
     }
@@ -115,20 +181,24 @@ impl<'b> Head<'b> {
         if self.is_chunked && (self.length.is_some() || self.terms.is_1_0) {
             return Err(Fault::Length);
         }
-        self.demand(self.has_host, Fault::HostCount);
+        self.demand(self.has_host || self.terms.is_1_0, Fault::HostCount);
+        let is_preflight = self.method == Method::Options && self.terms.origin.is_some();
+        self.demand(!is_preflight, Fault::Preflight);
         self.demand(
             at.tokens.is_none() || self.principal.is_some(),
-            Fault::Token,
+            Fault::NoToken,
         );
         self.demand(self.is_chunked || self.length.is_some(), Fault::NoLength);
         self.demand(self.is_json, Fault::MediaType);
-        self.demand(
-            matches!(self.accepts, None | Some(TAKES_BOTH)),
-            Fault::Accept,
-        );
+        self.terms.takes_json = self.accept.takes(TAKES_JSON);
+        self.terms.takes_events = self.accept.takes(TAKES_EVENTS);
+        self.demand(self.accept.takes(TAKES_BOTH), Fault::Accept);
         self.demand(self.length <= Some(longest), Fault::BodyTooLong);
         // A body may follow all the same, and must not be taken for a request.
         self.terms.closes |= self.fault == Some(Fault::NoLength);
+        if let Some(Fault::WrongToken | Fault::NoToken) = self.fault {
+            self.terms.resource_metadata = at.resource_metadata;
+        }
         Ok(self.fault)
     }
 
@@ -139,37 +209,63 @@ impl<'b> Head<'b> {
     }
 }
 
-/// One that is too large to hold reads as the largest.
-fn decimal(digits: &[u8]) -> Option<usize> {
-    digits.first()?;
-    digits.iter().try_fold(0, |number: usize, digit| {
-        digit.is_ascii_digit().then(|| match number {
-            ..LARGEST_TENTH => number * 10 + usize::from(digit - b'0'),
-            _ => usize::MAX,
-        })
-    })
-}
-
-const LARGEST_TENTH: usize = usize::MAX / 10;
-
 /// An item without its parameters.
 fn bare(item: &[u8]) -> &[u8] {
     split(item, b';').0.trim_ascii()
 }
 
-fn lists(list: &[u8], wanted: &str) -> bool {
+fn items(list: &[u8]) -> impl Iterator<Item = &[u8]> {
     list.split(|byte| *byte == b',')
-        .any(|item| is(bare(item), wanted))
 }
 
-fn accepted(list: &[u8]) -> u8 {
-    static RANGES: [(&str, u8); 5] = [
-        (JSON, TAKES_JSON),
-        ("application/*", TAKES_JSON),
-        ("text/event-stream", TAKES_EVENTS),
-        ("text/*", TAKES_EVENTS),
-        ("*/*", TAKES_BOTH),
-    ];
-    let listed = RANGES.iter().filter(|(range, _)| lists(list, range));
-    listed.fold(0, |all, (_, types)| all | types)
+const TAKES_JSON: u8 = 1;
+const TAKES_EVENTS: u8 = 2;
+const TAKES_BOTH: u8 = TAKES_JSON | TAKES_EVENTS;
+
+/// What the `Accept` headers say of the two types of response.
+#[derive(Default)]
+struct Accept {
+    is_present: bool,
+    listed: u8,
+    /// Those that are named with the weight 0, which overrides a wildcard.
+    excluded: u8,
+}
+
+impl Accept {
+    fn read(&mut self, list: &[u8]) {
+        static RANGES: [(&str, u8); 5] = [
+            (JSON, TAKES_JSON),
+            ("application/*", TAKES_JSON),
+            ("text/event-stream", TAKES_EVENTS),
+            ("text/*", TAKES_EVENTS),
+            ("*/*", TAKES_BOTH),
+        ];
+        for item in items(list) {
+            self.is_present |= !bare(item).is_empty();
+            let Some(&(range, types)) = RANGES.iter().find(|(range, _)| is(bare(item), range))
+            else {
+                continue;
+            };
+            if !has_no_weight(item) {
+                self.listed |= types;
+            } else if range.as_bytes().last() != Some(&b'*') {
+                self.excluded |= types;
+            }
+        }
+    }
+
+    /// Whether any of those `types` will do.
+    fn takes(&self, types: u8) -> bool {
+        !self.is_present || self.listed & !self.excluded & types != 0
+    }
+}
+
+fn has_no_weight(mut item: &[u8]) -> bool {
+    while !item.is_empty() {
+        (_, item) = split(item, b';');
+        if let Some(rest) = after(bare(item), "q=0") {
+            return rest.iter().all(|byte| matches!(byte, b'.' | b'0'));
+        }
+    }
+    false
 }

@@ -2,7 +2,9 @@
 
 pub(crate) mod endpoint;
 pub(crate) mod fault;
-mod head;
+pub(crate) mod head;
+mod reader;
 pub(crate) mod receiver;
 pub(crate) mod response;
+pub(crate) mod terms;
 pub(crate) mod text;

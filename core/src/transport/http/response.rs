@@ -1,9 +1,10 @@
 //! Wraps frames in HTTP responses.
 //!
 //! The first frame decides the form: an answer goes out as JSON, and a notification opens a stream
-//! of server-sent events, which the answer ends.
+//! of server-sent events, which the answer ends. A client that takes only JSON gets no notifications.
 
-use super::head::Terms;
+use super::fault::{BAD_REQUEST, NO_CONTENT};
+use super::terms::{Terms, hex_digit};
 use crate::json::{Encode, Encoder, Writer};
 use crate::rpc::frame::Purpose;
 use crate::transport::{Framing, Piece};
@@ -11,18 +12,19 @@ use crate::wire::ErrorCode;
 use core::ops::Range;
 
 const OK: &str = "200 OK";
-pub(super) const BAD_REQUEST: &str = "400 Bad Request";
 
 #[derive(Default)]
-pub struct Responder {
+pub struct Responder<'b> {
     stage: Stage,
-    terms: Terms,
-    /// The status of a request that HTTP itself refuses.
-    refusal: Option<&'static str>,
+    pub(crate) terms: Terms<'b>,
+    /// The status, if HTTP itself has decided it.
+    pub(crate) status: Option<&'static str>,
     /// Whether a frame has been begun and not finished.
     unfinished: bool,
     /// Whether `100 Continue` is due, or in an open response a comment.
     signal_due: bool,
+    /// Whether the response is to end without an answer.
+    end_due: bool,
     plan: Plan,
 }
 
@@ -54,12 +56,12 @@ struct Plan {
     is_last: bool,
 }
 
-impl Responder {
-    pub(super) fn open(&mut self, terms: Terms, refusal: Option<&'static str>) {
+impl<'b> Responder<'b> {
+    pub(super) fn open(&mut self, terms: Terms<'b>, status: Option<&'static str>) {
         *self = Self {
             stage: Stage::Awaited,
             terms,
-            refusal,
+            status,
             ..Self::default()
         };
     }
@@ -73,12 +75,17 @@ impl Responder {
         self.signal_due
     }
 
-    pub(super) fn is_open(&self) -> bool {
+    /// Has the next flush end the response without an answer.
+    pub(crate) fn end(&mut self) {
+        self.end_due = true;
+    }
+
+    pub(crate) fn is_open(&self) -> bool {
         self.stage != Stage::Idle || self.unfinished
     }
 
     /// Between turns, that is so of any frame that is unfinished.
-    pub(super) fn is_torn(&self) -> bool {
+    pub(crate) fn is_torn(&self) -> bool {
         self.unfinished || self.stage == Stage::Torn
     }
 
@@ -86,37 +93,22 @@ impl Responder {
         self.signal_due || self.is_torn()
     }
 
-    fn status(&self, purpose: Purpose) -> &'static str {
-        match purpose {
-            Purpose::Accepted => "202 Accepted",
-            Purpose::Error(
-                ErrorCode::PARSE_ERROR
-                | ErrorCode::INVALID_REQUEST
-                | ErrorCode::HEADER_MISMATCH
-                | ErrorCode::MISSING_CLIENT_CAPABILITY
-                | ErrorCode::UNSUPPORTED_PROTOCOL_VERSION,
-            ) => BAD_REQUEST,
-            // Legacy clients read no error from a 400, and take a 404 for the end of their session.
-            _ if !self.terms.is_modern => OK,
-            Purpose::Error(ErrorCode::INVALID_PARAMS) => BAD_REQUEST,
-            Purpose::Error(ErrorCode::METHOD_NOT_FOUND) => "404 Not Found",
-            _ => OK,
-        }
-    }
-
     fn is_chunked(&self) -> bool {
         matches!(self.stage, Stage::Pieces | Stage::Events) && !self.terms.is_1_0
     }
 
-    fn write_head(&self, status: &str, w: &mut Writer<'_>) {
+    fn write_head(&self, status: &str, more: impl Fn(&mut Writer<'_>), w: &mut Writer<'_>) {
         w.raw("HTTP/1.1 ");
         w.raw(status);
+        self.terms.write_headers(w);
+        more(w);
         if self.stage == Stage::Events {
             w.raw("\r\nContent-Type: text/event-stream\r\nCache-Control: no-cache\r\nX-Accel-Buffering: no");
         } else if self.plan.has_frame {
             w.raw("\r\nContent-Type: application/json");
         }
-        if self.stage == Stage::Whole {
+        // A 204 must not state a length.
+        if self.stage == Stage::Whole && !status.starts_with(NO_CONTENT) {
             w.raw("\r\nContent-Length: ");
             w.unsigned(self.plan.length as u64);
         } else if self.is_chunked() {
@@ -127,55 +119,34 @@ impl Responder {
         }
         w.raw("\r\n\r\n");
     }
-}
 
-impl Framing for Responder {
-    fn begin(&mut self, piece: Piece, body: &dyn Encode) {
-        let purpose = piece.purpose;
-        let mut plan = Plan::default();
-        let signals = core::mem::take(&mut self.signal_due) && purpose == Purpose::Flush;
-        if piece.first && self.unfinished {
-            self.stage = Stage::Torn;
-        }
-        match self.stage {
-            Stage::Idle if signals => plan.before = "HTTP/1.1 100 Continue\r\n\r\n",
-            Stage::Idle | Stage::Torn => {}
-            _ if purpose == Purpose::Flush && !signals => {}
-            _ => {
-                let is_interim = matches!(purpose, Purpose::Unsolicited | Purpose::Flush);
-                if self.stage == Stage::Awaited {
-                    plan.status = Some(self.refusal.unwrap_or(self.status(purpose)));
-                    self.stage = match (is_interim, piece.last) {
-                        (true, _) => Stage::Events,
-                        (false, true) => Stage::Whole,
-                        (false, false) => Stage::Pieces,
-                    };
-                }
-                let is_event = self.stage == Stage::Events;
-                plan.has_frame = purpose.is_frame();
-                plan.is_last = piece.last && !is_interim;
-                if signals {
-                    plan.before = ":\n\n";
-                } else if plan.has_frame {
-                    plan.length = measure(body);
-                    if piece.first && is_event {
-                        plan.before = "data: ";
-                    }
-                    if piece.last && is_event {
-                        plan.after = "\n\n";
-                    }
-                }
-            }
-        }
-        plan.length += plan.before.len() + plan.after.len();
-        self.unfinished |= plan.length != 0 || plan.status.is_some();
-        self.plan = plan;
+    /// Decides the status and the form of a response whose first piece this is.
+    fn start(&mut self, piece: Piece, is_interim: bool) -> &'static str {
+        let status = match self.status {
+            Some(status) => status,
+            None if self.end_due && !self.terms.takes_events => NO_CONTENT,
+            None => status(piece.purpose, self.terms.is_modern),
+        };
+        let needs_events = is_interim || self.end_due || !self.terms.takes_json;
+        self.stage = match (needs_events && status == OK, piece.last) {
+            (true, _) => Stage::Events,
+            (false, true) => Stage::Whole,
+            (false, false) => Stage::Pieces,
+        };
+        status
     }
 
-    fn wrap(&self, _: Piece, body: &dyn Encode, w: &mut Writer<'_>) {
+    /// [`Framing::wrap`], with `more` to add to the head, each header after a line ending.
+    #[inline(always)]
+    pub(crate) fn wrap_with(
+        &self,
+        more: impl Fn(&mut Writer<'_>),
+        body: &dyn Encode,
+        w: &mut Writer<'_>,
+    ) {
         let plan = &self.plan;
         if let Some(status) = plan.status {
-            self.write_head(status, w);
+            self.write_head(status, more, w);
             if self.terms.is_bodiless {
                 return;
             }
@@ -192,12 +163,74 @@ impl Framing for Responder {
         }
         w.raw(plan.after);
         if is_chunk {
-            w.raw(if plan.is_last {
-                "\r\n0\r\n\r\n"
-            } else {
-                "\r\n"
-            });
+            w.raw("\r\n");
         }
+        if self.is_chunked() && plan.is_last {
+            w.raw("0\r\n\r\n");
+        }
+    }
+}
+
+/// The status of a response that begins with a frame for that `purpose`.
+pub(super) fn status(purpose: Purpose, is_modern: bool) -> &'static str {
+    match purpose {
+        Purpose::Accepted => "202 Accepted",
+        Purpose::Error(
+            ErrorCode::PARSE_ERROR
+            | ErrorCode::INVALID_REQUEST
+            | ErrorCode::HEADER_MISMATCH
+            | ErrorCode::MISSING_CLIENT_CAPABILITY
+            | ErrorCode::UNSUPPORTED_PROTOCOL_VERSION,
+        ) => BAD_REQUEST,
+        // Legacy clients read no error from a 400, and take a 404 for the end of their session.
+        _ if !is_modern => OK,
+        Purpose::Error(ErrorCode::INVALID_PARAMS) => BAD_REQUEST,
+        Purpose::Error(ErrorCode::METHOD_NOT_FOUND) => "404 Not Found",
+        _ => OK,
+    }
+}
+
+impl Framing for Responder<'_> {
+    fn begin(&mut self, piece: Piece, body: &dyn Encode) {
+        let purpose = piece.purpose;
+        let mut plan = Plan::default();
+        let signals = core::mem::take(&mut self.signal_due) && purpose == Purpose::Flush;
+        if piece.first && self.unfinished {
+            self.stage = Stage::Torn;
+        }
+        let is_interim = matches!(purpose, Purpose::Unsolicited | Purpose::Flush) && !self.end_due;
+        match self.stage {
+            Stage::Idle if signals => plan.before = "HTTP/1.1 100 Continue\r\n\r\n",
+            Stage::Idle | Stage::Torn => {}
+            _ if is_interim && !self.terms.takes_events => {}
+            _ if is_interim && purpose == Purpose::Flush && !signals => {}
+            _ => {
+                if self.stage == Stage::Awaited {
+                    plan.status = Some(self.start(piece, is_interim));
+                }
+                let is_event = self.stage == Stage::Events;
+                plan.has_frame = purpose.is_frame();
+                plan.is_last = piece.last && !is_interim;
+                if signals && is_interim {
+                    plan.before = ":\n\n";
+                } else if plan.has_frame {
+                    plan.length = measure(body);
+                    if piece.first && is_event {
+                        plan.before = "data: ";
+                    }
+                    if piece.last && is_event {
+                        plan.after = "\n\n";
+                    }
+                }
+            }
+        }
+        plan.length += plan.before.len() + plan.after.len();
+        self.unfinished |= plan.length != 0 || plan.status.is_some() || plan.is_last;
+        self.plan = plan;
+    }
+
+    fn wrap(&self, _: Piece, body: &dyn Encode, w: &mut Writer<'_>) {
+        self.wrap_with(|_| {}, body, w);
     }
 
     fn encoded(&mut self, _: &mut [u8], fresh: Range<usize>, done: Option<Piece>) -> usize {
@@ -230,8 +263,7 @@ fn measure(body: &dyn Encode) -> usize {
 fn write_hex(number: usize, w: &mut Writer<'_>) {
     for shift in (0..usize::BITS / 4).rev().map(|digit| digit * 4) {
         if number >> shift != 0 {
-            let digit = (number >> shift & 0xf) as u8;
-            w.bytes(&[digit + if digit < 10 { b'0' } else { b'a' - 10 }]);
+            w.bytes(&[hex_digit((number >> shift) as u8)]);
         }
     }
 }

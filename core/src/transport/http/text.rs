@@ -1,4 +1,6 @@
-//! The comparisons that header lines need.
+//! The comparisons and numbers that header lines need.
+
+use crate::json::search::split;
 
 /// What follows `prefix`, in whatever case that is written.
 pub(crate) fn after<'a>(text: &'a [u8], prefix: &str) -> Option<&'a [u8]> {
@@ -12,11 +14,25 @@ pub(crate) fn is(text: &[u8], word: &str) -> bool {
     text.eq_ignore_ascii_case(word.as_bytes())
 }
 
-/// What stands before the first `separator` and after it. Without one, all stands before.
-pub(crate) fn split(text: &[u8], separator: u8) -> (&[u8], &[u8]) {
-    let at = crate::json::search::byte(text, 0, separator);
-    (
-        text.get(..at).unwrap_or_default(),
-        text.get(at + 1..).unwrap_or_default(),
-    )
+/// Calls `visit` with the name and the value of each of the header `lines`.
+pub(crate) fn each_header<'a>(mut lines: &'a [u8], visit: &mut dyn FnMut(&[u8], &'a [u8])) {
+    while !lines.is_empty() {
+        let line;
+        (line, lines) = split(lines, b'\n');
+        let (name, value) = split(line, b':');
+        visit(name, value);
+    }
 }
+
+/// One that is too large to hold reads as the largest.
+pub(super) fn decimal(digits: &[u8]) -> Option<usize> {
+    digits.first()?;
+    digits.iter().try_fold(0, |number: usize, digit| {
+        digit.is_ascii_digit().then(|| match number {
+            ..LARGEST_TENTH => number * 10 + usize::from(digit - b'0'),
+            _ => usize::MAX,
+        })
+    })
+}
+
+const LARGEST_TENTH: usize = usize::MAX / 10;
