@@ -5,7 +5,7 @@
 //! ```
 //!
 //! For resources, prompts, slow calls or announcements, see [`Stdio`]. The feature `tokio` adds async
-//! handlers, and `schemars` types whose schemas come from that crate.
+//! handlers, `schemars` types whose schemas come from that crate, and `tasks` the tasks extension.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
@@ -19,6 +19,8 @@ mod handle;
 mod output;
 mod session;
 mod stdio;
+#[cfg(feature = "tasks")]
+mod tasks;
 mod uploads;
 mod worker;
 

@@ -2,6 +2,8 @@
 
 use crate::handle::{Handle, SharedHub};
 use crate::session::{self, AfterStep, CHUNK, lock, to_io};
+#[cfg(feature = "tasks")]
+use crate::tasks::{LinkMemory, TaskLimits, TaskMemory};
 use crate::worker::Worker;
 use crate::{Event, Output, Reply};
 use picomcp::blocking::Connection;
@@ -15,7 +17,7 @@ use std::sync::{Mutex, mpsc};
 const CALLS: usize = 64;
 const STREAMS: usize = 8;
 const URIS: usize = 128;
-const ID_OR_URI: usize = 256;
+pub(crate) const ID_OR_URI: usize = 256;
 
 pub(crate) const UNHANDLED: RpcError = RpcError::new(
     ErrorCode::INTERNAL_ERROR,
@@ -55,6 +57,8 @@ pub struct Stdio {
     pub(crate) max_calls: usize,
     /// A pointer, so that a server without uploads does not link them.
     add_uploads: Option<for<'b> fn(Engine<'b>, &'b mut Uploads) -> Engine<'b>>,
+    #[cfg(feature = "tasks")]
+    tasks: TaskLimits,
     hub: SharedHub,
     worker: Option<Box<dyn Worker>>,
 }
@@ -69,6 +73,8 @@ impl Stdio {
             max_frame: Self::DEFAULT_MAX_FRAME,
             max_calls: CALLS,
             add_uploads: None,
+            #[cfg(feature = "tasks")]
+            tasks: TaskLimits::default(),
             hub: SharedHub::default(),
             worker: None,
         }
@@ -83,6 +89,21 @@ impl Stdio {
     /// gives as events.
     pub fn uploads(mut self) -> Self {
         self.add_uploads = Some(|engine, uploads| engine.uploads(uploads));
+        self
+    }
+
+    /// Makes a [task](picomcp::Tasks) of each deferred call whose client declares that extension.
+    /// There is room for `count` of them, whose results are kept for ten minutes and may each have
+    /// `bytes` of JSON. Memory is taken from the system only as it is filled.
+    ///
+    /// The end of input does not wait for tasks, since nobody could ask for their results.
+    ///
+    /// ```
+    /// let stdio = picomcp_stdio::Stdio::new().tasks(256, 64 * 1024);
+    /// ```
+    #[cfg(feature = "tasks")]
+    pub fn tasks(mut self, count: usize, bytes: usize) -> Self {
+        self.tasks = TaskLimits { count, bytes };
         self
     }
 
@@ -138,7 +159,15 @@ impl Stdio {
             vec![CallSlot::EMPTY; self.max_calls],
             vec![0; self.max_calls * ID_OR_URI],
         );
-        let mut calls = CallTable::new(&self.hub, &mut slots, &mut ids);
+        let calls = CallTable::new(&self.hub, &mut slots, &mut ids);
+        #[cfg(feature = "tasks")]
+        let (mut task_memory, mut link_memory) =
+            (TaskMemory::new(self.tasks), LinkMemory::new(self.tasks));
+        #[cfg(feature = "tasks")]
+        let tasks = task_memory.table();
+        #[cfg(feature = "tasks")]
+        let calls = link_memory.link(calls, tasks.as_ref());
+        let mut calls = calls;
         let mut subscriptions = Subscriptions::<STREAMS, URIS, ID_OR_URI>::new(&self.hub);
         #[cfg(feature = "legacy")]
         let mut parking = picomcp::Parking::new(vec![0; room]);
@@ -148,9 +177,11 @@ impl Stdio {
             output: &mut output,
             scratch: &mut scratch,
         };
-        let engine = Engine::new(buffers)
-            .call_table(&mut calls)
-            .subscriptions(&mut subscriptions);
+        let engine = Engine::new(buffers).subscriptions(&mut subscriptions);
+        #[cfg(feature = "tasks")]
+        let engine = calls.add_to(engine);
+        #[cfg(not(feature = "tasks"))]
+        let engine = engine.call_table(&mut calls);
         #[cfg(feature = "legacy")]
         let engine = engine.parking(&mut parking);
         let engine = match self.add_uploads {

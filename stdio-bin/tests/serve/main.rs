@@ -5,6 +5,8 @@ mod command;
 mod deprecated;
 #[cfg(feature = "scratchpad")]
 mod scratchpad;
+#[cfg(all(feature = "scratchpad", feature = "tasks"))]
+mod tasks;
 
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader, Read, Write};

@@ -10,6 +10,10 @@ use std::collections::BTreeMap;
 
 const MAX_NOTES: usize = 256;
 const MAX_KEY: usize = 64;
+#[cfg(feature = "tasks")]
+const MAX_TASKS: usize = 256;
+#[cfg(feature = "tasks")]
+const TASK_BYTES: usize = 256;
 const MIME_TYPE: &str = "text/plain";
 
 #[derive(Tools)]
@@ -66,6 +70,8 @@ impl Scratchpad {
             handle: stdio.handle(),
             waits: Waits::new(stdio.handle()),
         };
+        #[cfg(feature = "tasks")]
+        let stdio = stdio.tasks(MAX_TASKS, TASK_BYTES);
         (stdio, pad)
     }
 
