@@ -12,11 +12,12 @@ mod prompts;
 mod questions;
 mod resources;
 mod socket;
+mod tasks;
 mod tools;
 
 use picomcp::blocking::{Connection, Event};
 use picomcp::http::Endpoint;
-use picomcp::{Buffers, Engine, Hub, Server, Subscriptions, Suggestions, Tools};
+use picomcp::{Buffers, Engine, Hub, Server, Subscriptions, Suggestions, TaskCalls, Tools};
 use socket::Socket;
 use std::error::Error;
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
@@ -37,6 +38,8 @@ enum Fixture<'a> {
     Plain(tools::Plain<'a>),
     #[tool(flatten)]
     Asking(questions::Asking),
+    #[tool(flatten)]
+    Lasting(tasks::Lasting<'a>),
     #[cfg(feature = "deprecated")]
     #[tool(flatten)]
     Deprecated(deprecated::Deprecated),
@@ -88,10 +91,18 @@ fn serve(stream: TcpStream, key: &Key) -> Result<(), Box<dyn Error>> {
         scratch: &mut [0; 1024],
     };
     let mut subscriptions = Subscriptions::<1, 8>::new(&HUB);
-    let engine = Engine::http(buffers, &ENDPOINT).subscriptions(&mut subscriptions);
+    let mut calls = TaskCalls::<1, { tasks::BYTES }>::new(&HUB, &tasks::TASKS);
+    let (steps, due_steps) = std::sync::mpsc::channel::<(_, tasks::Step)>();
+    let engine = Engine::http(buffers, &ENDPOINT)
+        .tasks(&mut calls)
+        .subscriptions(&mut subscriptions);
     let mut mcp = Connection::new(Socket::new(stream)?, engine);
     let mut last_turn = Instant::now();
     loop {
+        for (ticket, step) in due_steps.try_iter() {
+            mcp.resume(&SERVER, ticket)
+                .map_or(Ok(()), |reply| step.take(reply))?;
+        }
         if !mcp.poll()? {
             let is_quiet = last_turn.elapsed() > IDLE;
             if mcp.engine().has_ended() || (is_quiet && !mcp.engine().keep_alive()) {
@@ -103,10 +114,15 @@ fn serve(stream: TcpStream, key: &Key) -> Result<(), Box<dyn Error>> {
             Some(Event::Call(reply)) => match reply.request().parse::<Fixture>() {
                 Some(Fixture::Plain(tool)) => tools::call(tool, reply)?,
                 Some(Fixture::Asking(tool)) => questions::call(tool, reply, key)?,
+                Some(Fixture::Lasting(tool)) => tasks::call(tool, reply, &steps)?,
                 #[cfg(feature = "deprecated")]
                 Some(Fixture::Deprecated(tool)) => deprecated::call(tool, reply)?,
                 None => {}
             },
+            Some(Event::Responded(ticket)) => {
+                mcp.resume(&SERVER, ticket)
+                    .map_or(Ok(()), tasks::responded)?;
+            }
             Some(Event::Read(reply)) => resources::read(reply)?,
             Some(Event::Prompt(reply)) => prompts::get(reply)?,
             Some(Event::Complete(reply)) => {
