@@ -159,5 +159,5 @@ def lint() -> None:
 
 
 def relock() -> None:
-    for package in [*PACKAGES, USB]:
+    for package in [*PACKAGES, USB, ROOT / "core/examples/libc"]:
         cargo(package, "update", "--quiet", "--workspace")
