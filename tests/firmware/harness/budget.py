@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable
 
-from . import Failed, build, expect, greenhouse, instructions, messages, pieces, require, uploads
+from . import Failed, build, expect, greenhouse, instructions, messages, pieces, require, seal, uploads
 from .device import INITIALIZE, INTERRUPT_STACK, META, Device, call, frame, text
 from .row import KIB, Row
 
@@ -195,6 +195,7 @@ GROUPS = {
     "messages": messages.rows,
     "upload": uploads.rows,
     "checked": checked,
+    "seal": seal.rows,
     "others": others,
     "product": greenhouse.rows,
 }

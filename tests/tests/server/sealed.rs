@@ -67,6 +67,31 @@ fn a_state_opens_in_any_process_with_the_key_until_it_expires() {
 }
 
 #[test]
+fn states_that_release_574ffdc_sealed_still_open() {
+    let arguments = json!({"a": [1, -2, null, true, [[[{"b": "\n"}]]]], "b": {"c": "é", "d": 0.5}});
+    #[rustfmt::skip]
+    let stored = [
+        ("tools/call", json!({"name": "p", "arguments": arguments}), "AVs1G4f2XQBT8T6NXc+annSC1FiJrMa7YSW4PF00mPg9"),
+        ("prompts/get", json!({"name": "p"}), "AmctOhYr9YN79QoAaI/uHR+ucAVKEvUuIuJn1lLJ84ys"),
+        ("resources/read", json!({"uri": "a://1"}), "A8V8yRj7svaInl2I0cHdXBvbHv4ItkN7f1NSalqoNyA2"),
+    ];
+    let mut rig = process(KEY, 1059);
+    rig.mcp.engine().set_principal("ada");
+    for (method, params, header_end) in stored {
+        let state = format!("AQAAAAAAAAQkAAAA{header_end}step \"1\"");
+        let result = rig.ask(method, with(params, "requestState", state));
+        let opened = ["/content/0", "/messages/0/content", "/contents/0"]
+            .iter()
+            .find_map(|path| result.pointer(path));
+        assert_eq!(
+            opened.map(|it| &it["text"]),
+            Some(&json!("step \"1\"")),
+            "{result}"
+        );
+    }
+}
+
+#[test]
 fn the_spelling_of_the_arguments_makes_no_difference() {
     let mut rig = process(KEY, 1000);
     let retry = with(sealed("tools/call", call()), "arguments", "ARGUMENTS");

@@ -10,8 +10,7 @@ use crate::rpc::refusal::{ErrorTemplate, Refusal};
 use crate::server::request::Request;
 use crate::wire::envelope::Member;
 use base64ct::{Base64, Encoding};
-use hmac::{Hmac, KeyInit, Mac};
-use sha2::Sha256;
+use hmac_sha256::HMAC;
 
 const FORMAT: u8 = 1;
 const CLAIMS: usize = 1 + 8 + 4;
@@ -114,11 +113,7 @@ impl<const ONCE: usize> Seal<'_, ONCE> {
             .iter_mut()
             .zip(claims)
             .for_each(|(slot, byte)| *slot = byte);
-        let tag: Tag = self
-            .sign(&header, request, state)
-            .finalize()
-            .into_bytes()
-            .into();
+        let tag = self.sign(&header, request, state).finalize();
         header
             .iter_mut()
             .skip(CLAIMS)
@@ -185,12 +180,7 @@ impl<const ONCE: usize> Seal<'_, ONCE> {
         let decoded =
             Base64::decode(text, &mut header).is_ok_and(|bytes| bytes.len() == CLAIMS + TAG);
         let [format, a, b, c, d, e, f, g, h, _, _, _, _, tag @ ..] = header;
-        if !decoded
-            || format != FORMAT
-            || self
-                .sign(&header, request, state)
-                .verify(&tag.into())
-                .is_err()
+        if !decoded || format != FORMAT || !self.sign(&header, request, state).finalize_verify(&tag)
         {
             return Err(Rejection::Foreign);
         }
@@ -213,21 +203,17 @@ impl<const ONCE: usize> Seal<'_, ONCE> {
     }
 
     /// Every use of the key begins with a byte of its own, so that none can pass for another.
-    fn mac(&self, domain: u8) -> Hmac<Sha256> {
-        let mut block = hmac::digest::Key::<Hmac<Sha256>>::default();
-        block
-            .iter_mut()
-            .zip(self.key)
-            .for_each(|(slot, byte)| *slot = *byte);
-        Hmac::new(&block).chain_update([domain])
+    fn mac(&self, domain: u8) -> HMAC {
+        let mut mac = HMAC::new(self.key);
+        mac.update([domain].as_slice());
+        mac
     }
 
-    fn sign(&self, header: &Header, request: &Request<'_>, state: &str) -> Hmac<Sha256> {
+    fn sign(&self, header: &Header, request: &Request<'_>, state: &str) -> HMAC {
         let arguments = self.digest(request.arguments(), UNORDERED_DEPTH);
-        let mut mac = self
-            .mac(b's')
-            .chain_update(&header[..CLAIMS])
-            .chain_update(arguments);
+        let mut mac = self.mac(b's');
+        mac.update(&header[..CLAIMS]);
+        mac.update(arguments.as_slice());
         for text in [
             state,
             request.principal(),
@@ -235,7 +221,7 @@ impl<const ONCE: usize> Seal<'_, ONCE> {
             request.string(Member::Name),
             request.uri(),
         ] {
-            mac.update(&(text.len() as u64).to_be_bytes());
+            mac.update((text.len() as u64).to_be_bytes().as_slice());
             mac.update(text.as_bytes());
         }
         mac
@@ -271,12 +257,10 @@ impl<const ONCE: usize> Seal<'_, ONCE> {
 
     #[inline(never)]
     fn tag(&self, domain: u8, digest: &Tag, more: &[u8]) -> Tag {
-        self.mac(domain)
-            .chain_update(digest)
-            .chain_update(more)
-            .finalize()
-            .into_bytes()
-            .into()
+        let mut mac = self.mac(domain);
+        mac.update(digest.as_slice());
+        mac.update(more);
+        mac.finalize()
     }
 
     #[inline(never)]
@@ -286,7 +270,7 @@ impl<const ONCE: usize> Seal<'_, ONCE> {
         while let Ok(Some(chunk)) = encoder.next_chunk(&mut [0; 32]) {
             mac.update(chunk);
         }
-        mac.finalize().into_bytes().into()
+        mac.finalize()
     }
 }
 
