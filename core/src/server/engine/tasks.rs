@@ -3,7 +3,7 @@
 use super::Engine;
 use crate::server::tables::Slot;
 use crate::server::tables::tasks::{TaskCallTable, TaskCalls};
-use crate::transport::Transport;
+use crate::server::transport::Transport;
 
 impl<'b, T: Transport<'b>> Engine<'b, T> {
     /// Like [`calls`](Self::calls), but a deferred call becomes a [task](crate::Tasks) if its client
