@@ -30,8 +30,11 @@
 //! }
 //! ```
 //!
-//! TLS, OAuth, rate limits and timeouts are the application's.
+//! With the feature `legacy`, `Sessions` let older clients cancel calls, be asked questions and hear
+//! of changes. TLS, OAuth, rate limits and timeouts are the application's.
 
 pub use crate::server::mcp_headers::{Mismatch, check_headers};
+#[cfg(all(feature = "http", feature = "legacy"))]
+pub use crate::server::sessions::{HttpWithSessions, Sessions};
 pub use crate::transport::http::endpoint::{Endpoint, Token};
 pub use crate::transport::http::receiver::Http;

@@ -1,7 +1,7 @@
 //! The memory, the clock and the ids of tasks on a host.
 
 use crate::stdio::ID_OR_URI;
-use picomcp::{CallTable, Engine, TaskCallTable, TaskPlatform, TaskSlot, TaskTable};
+use picomcp::{CallTable, Engine, Platform, TaskCallTable, TaskSlot, TaskTable};
 use std::time::{Instant, UNIX_EPOCH};
 
 /// How many tasks there may be, and the bytes of each. With none, the extension is not offered.
@@ -89,7 +89,7 @@ impl Host {
     }
 }
 
-impl TaskPlatform for Host {
+impl Platform for Host {
     fn now_ms(&self) -> u64 {
         self.start.elapsed().as_millis() as u64
     }

@@ -76,7 +76,7 @@ def runs() -> Iterator[bool]:
         yield count("the tasks extension", results(f"{modern}, deprecated"), task_scenarios(modern), 9)
         for scenario in UNSCORED:
             yield run(scenario, url, modern, [scenario], 1, "--scenario", scenario, "--spec-version", modern)
-        yield run(f"{legacy}, deprecated", url, legacy, required(legacy), 25, "--requirements", legacy)
+        yield run(f"{legacy}, deprecated", url, legacy, required(legacy), 30, "--requirements", legacy)
     with server("default") as url:
         yield run(f"{modern}, default", url, f"{modern}-default", required(modern), 32, "--requirements", modern)
 

@@ -3,7 +3,7 @@
 use super::blocking::Reply;
 use crate::server::context::{ReplyContext, Scratch};
 use crate::server::{RequestInfo, Resumer};
-use crate::{Server, TaskPlatform, Tasks, Ticket, kind};
+use crate::{Platform, Server, Tasks, Ticket, kind};
 use core::convert::Infallible;
 
 /// The stream of a reply that has no connection. A task's answer goes into its table, so nothing
@@ -27,7 +27,7 @@ impl embedded_io::Write for Detached {
     }
 }
 
-impl<P: TaskPlatform, const TASKS: usize, const BYTES: usize> Tasks<P, TASKS, BYTES> {
+impl<P: Platform, const TASKS: usize, const BYTES: usize> Tasks<P, TASKS, BYTES> {
     /// Runs `work` on the reply to a task, from any thread and while no connection is open. `None`
     /// if the task has ended, or `ticket` is not a task's.
     ///
@@ -35,9 +35,9 @@ impl<P: TaskPlatform, const TASKS: usize, const BYTES: usize> Tasks<P, TASKS, BY
     /// [`Buffers`](crate::Buffers::scratch). It takes twice `BYTES` of the stack.
     ///
     /// ```
-    /// use picomcp::{Server, TaskPlatform, Tasks, Ticket};
+    /// use picomcp::{Server, Platform, Tasks, Ticket};
     ///
-    /// fn finish(tasks: &Tasks<impl TaskPlatform, 4, 256>, server: &Server, ticket: Ticket) {
+    /// fn finish(tasks: &Tasks<impl Platform, 4, 256>, server: &Server, ticket: Ticket) {
     ///     tasks.resume(server, ticket, &mut [], |reply| reply.send("Calibrated."));
     /// }
     /// ```

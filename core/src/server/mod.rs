@@ -19,6 +19,8 @@ mod refusals;
 pub(crate) mod reply;
 mod request;
 mod router;
+#[cfg(all(feature = "http", feature = "legacy"))]
+pub(crate) mod sessions;
 mod tables;
 mod transport;
 mod uploads;
@@ -45,13 +47,18 @@ pub use tables::calls::{CallSlot, CallTable, Calls};
 pub use tables::hub::{Change, Hub};
 #[cfg(feature = "legacy")]
 pub use tables::parking::Parking;
+#[cfg(any(feature = "tasks", all(feature = "http", feature = "legacy")))]
+pub use tables::platform::Platform;
+#[cfg(feature = "tasks")]
+#[doc(hidden)]
+pub use tables::platform::Platform as TaskPlatform;
 pub use tables::subscriptions::{StreamSlot, SubscriptionTable, Subscriptions, UriSlot};
 pub use transport::Transport;
 pub use uploads::{Upload, Uploads};
 #[cfg(feature = "tasks")]
 pub use {
     reply::TasksRequired,
-    tables::tasks::{TaskCallTable, TaskCalls, TaskPlatform, TaskSlot, TaskTable, Tasks},
+    tables::tasks::{TaskCallTable, TaskCalls, TaskSlot, TaskTable, Tasks},
 };
 #[cfg(feature = "tasks")]
 pub(crate) use {request::RequestInfo, tables::tasks::Resumer};

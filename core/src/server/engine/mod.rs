@@ -4,6 +4,8 @@ mod checked;
 #[cfg(feature = "http")]
 mod http;
 mod input;
+#[cfg(all(feature = "http", feature = "legacy"))]
+mod sessions;
 mod state;
 mod step;
 #[cfg(feature = "tasks")]

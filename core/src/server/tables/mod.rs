@@ -4,7 +4,11 @@ pub(super) mod calls;
 pub(super) mod hub;
 #[cfg(feature = "legacy")]
 pub(super) mod parking;
+#[cfg(any(feature = "tasks", all(feature = "http", feature = "legacy")))]
+pub(super) mod platform;
 mod rows;
+#[cfg(all(feature = "http", feature = "legacy"))]
+pub(super) mod sessions;
 mod set;
 pub(super) mod subscriptions;
 mod table;

@@ -2,6 +2,8 @@
 
 use super::endpoint::Endpoint;
 use super::fault::Fault;
+#[cfg(feature = "legacy")]
+use super::head::Method;
 use super::reader::{Due, Part, Reader};
 use super::response::Responder;
 use crate::rpc::pruner::TOO_LONG;
@@ -13,6 +15,37 @@ pub struct Http<'b>(Reader<'b>);
 impl<'b> Http<'b> {
     pub(crate) fn new(buffer: &'b mut [u8], endpoint: &'b Endpoint<'b>) -> Self {
         Self(Reader::new(buffer, endpoint))
+    }
+}
+
+/// What sessions need: plain HTTP refuses every method but POST.
+#[cfg(feature = "legacy")]
+impl<'b> Http<'b> {
+    /// The `Mcp-` header lines of a legacy client's GET or DELETE that has no fault but its method.
+    pub(crate) fn legacy_get_or_delete(&self) -> Option<&[u8]> {
+        let (reader, head) = (&self.0, &self.0.request.head);
+        let is_served = match head.method {
+            Method::Get => reader.request.part == Part::Data(0) && !head.is_chunked,
+            Method::Delete => true,
+            _ => false,
+        };
+        let is_due = matches!(reader.due, Some(Due::Refusal(Fault::Method)));
+        let lines = reader.buffer.get(..reader.request.body.start);
+        lines.filter(|_| is_due && is_served && !head.terms.is_modern)
+    }
+
+    /// Opens the response to that request in place of refusing it, and returns its method and lines.
+    pub(crate) fn admit(&mut self, responder: &mut Responder<'b>) -> (Method, &[u8]) {
+        let (end, request) = (self.0.request.body.start, &mut self.0.request);
+        if request.head.method == Method::Get {
+            request.part = Part::Nothing;
+        }
+        responder.open(request.head.terms, None);
+        (self.0.due, self.0.paused, request.body) = (None, true, 0..0);
+        (
+            request.head.method,
+            self.0.buffer.get(..end).unwrap_or_default(),
+        )
     }
 }
 

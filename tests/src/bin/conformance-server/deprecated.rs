@@ -12,7 +12,9 @@ use picomcp::{Ask, Elicited, Failure, Log, Question, Tools};
 use std::thread;
 
 #[derive(Tools)]
-pub enum Deprecated {
+pub enum Deprecated<'a> {
+    /// Gives the client's model a prompt.
+    TestSampling { prompt: &'a str },
     /// Asks the client's model a question.
     #[tool(name = "test_input_required_result_sampling")]
     Sample,
@@ -29,8 +31,9 @@ pub enum Deprecated {
 
 const ROOTS: &str = "client_roots";
 
-pub fn call(tool: Deprecated, reply: Reply<'_, Call>) -> Sent {
+pub fn call(tool: Deprecated<'_>, reply: Reply<'_, Call>) -> Sent {
     match tool {
+        Deprecated::TestSampling { prompt } => complete(prompt, reply),
         Deprecated::Sample | Deprecated::SampleRegardless => sample(reply),
         Deprecated::ListRoots => match reply.request().roots(ROOTS) {
             Some(roots) => reply.send(uris(roots)),
@@ -41,13 +44,14 @@ pub fn call(tool: Deprecated, reply: Reply<'_, Call>) -> Sent {
 }
 
 pub fn sample(reply: Reply<'_, Call>) -> Sent {
+    complete("What is the capital of France?", reply)
+}
+
+fn complete(prompt: &str, reply: Reply<'_, Call>) -> Sent {
     if let Some(answer) = reply.request().sample("capital_question") {
         return reply.send(text(answer));
     }
-    let messages = [SamplingMessage::new(
-        Role::User,
-        "What is the capital of France?",
-    )];
+    let messages = [SamplingMessage::new(Role::User, prompt)];
     let params = CreateMessageRequestParams::new(&messages, 100);
     reply.send(Question::sample("capital_question", &params))
 }

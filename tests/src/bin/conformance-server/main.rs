@@ -7,6 +7,7 @@
 
 #[cfg(feature = "deprecated")]
 mod deprecated;
+mod forms;
 mod media;
 mod prompts;
 mod questions;
@@ -16,8 +17,10 @@ mod tasks;
 mod tools;
 
 use picomcp::blocking::{Connection, Event};
-use picomcp::http::Endpoint;
-use picomcp::{Buffers, Engine, Hub, Server, Subscriptions, Suggestions, TaskCalls, Tools};
+use picomcp::http::{Endpoint, Sessions};
+use picomcp::{
+    Buffers, Engine, Hub, Parking, Server, Subscriptions, Suggestions, TaskCalls, Tools,
+};
 use socket::Socket;
 use std::error::Error;
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
@@ -39,14 +42,17 @@ enum Fixture<'a> {
     #[tool(flatten)]
     Asking(questions::Asking),
     #[tool(flatten)]
+    Form(forms::Form<'a>),
+    #[tool(flatten)]
     Lasting(tasks::Lasting<'a>),
     #[cfg(feature = "deprecated")]
     #[tool(flatten)]
-    Deprecated(deprecated::Deprecated),
+    Deprecated(deprecated::Deprecated<'a>),
 }
 
 static HUB: Hub = Hub::new();
 static ENDPOINT: Endpoint = Endpoint::new("/mcp");
+static SESSIONS: Sessions<tasks::Host, 64, 64, 1024, 4096> = Sessions::new(tasks::Host);
 static SERVER: Server = Server::new("picomcp-conformance", env!("CARGO_PKG_VERSION"))
     .tools(Fixture::LIST)
     .resources(resources::LIST)
@@ -93,7 +99,9 @@ fn serve(stream: TcpStream, key: &Key) -> Result<(), Box<dyn Error>> {
     let mut subscriptions = Subscriptions::<1, 8>::new(&HUB);
     let mut calls = TaskCalls::<1, { tasks::BYTES }>::new(&HUB, &tasks::TASKS);
     let (steps, due_steps) = std::sync::mpsc::channel::<(_, tasks::Step)>();
-    let engine = Engine::http(buffers, &ENDPOINT)
+    let mut parking = Parking::new([0; 8192]);
+    let engine = Engine::http_with_sessions(buffers, &ENDPOINT, &SESSIONS, &HUB)
+        .parking(&mut parking)
         .tasks(&mut calls)
         .subscriptions(&mut subscriptions);
     let mut mcp = Connection::new(Socket::new(stream)?, engine);
@@ -114,6 +122,7 @@ fn serve(stream: TcpStream, key: &Key) -> Result<(), Box<dyn Error>> {
             Some(Event::Call(reply)) => match reply.request().parse::<Fixture>() {
                 Some(Fixture::Plain(tool)) => tools::call(tool, reply)?,
                 Some(Fixture::Asking(tool)) => questions::call(tool, reply, key)?,
+                Some(Fixture::Form(tool)) => forms::call(tool, reply)?,
                 Some(Fixture::Lasting(tool)) => tasks::call(tool, reply, &steps)?,
                 #[cfg(feature = "deprecated")]
                 Some(Fixture::Deprecated(tool)) => deprecated::call(tool, reply)?,

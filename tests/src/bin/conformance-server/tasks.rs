@@ -5,7 +5,7 @@ use crate::{SERVER, Sent};
 use embedded_io::Write;
 use picomcp::kind::Call;
 use picomcp::{
-    Ask, Capability, Elicited, ErrorCode, Failure, Question, RpcError, TaskPlatform, Tasks,
+    Ask, Capability, Elicited, ErrorCode, Failure, Platform, Question, RpcError, Tasks,
     TasksRequired, Ticket, Tools,
 };
 use std::sync::LazyLock;
@@ -126,7 +126,7 @@ pub struct Host;
 static START: LazyLock<(Instant, Duration)> =
     LazyLock::new(|| (Instant::now(), UNIX_EPOCH.elapsed().unwrap_or_default()));
 
-impl TaskPlatform for Host {
+impl Platform for Host {
     fn now_ms(&self) -> u64 {
         START.0.elapsed().as_millis() as u64
     }

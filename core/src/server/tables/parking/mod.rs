@@ -6,5 +6,7 @@ mod records;
 mod space;
 mod table;
 
+#[cfg(feature = "http")]
+pub(crate) use space::FIRST_QUESTION;
 pub(crate) use space::{Lent, ParkingSpace};
 pub use table::Parking;

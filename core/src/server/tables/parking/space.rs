@@ -18,7 +18,7 @@ static FULL: ErrorTemplate = ErrorTemplate::internal(
 
 /// Questions are numbered from here, far from clients' own ids: of a message that is too long, only
 /// the id tells whether it was a response.
-const FIRST_QUESTION: usize = 1_000_000_001;
+pub(crate) const FIRST_QUESTION: usize = 1_000_000_001;
 const QUESTION_NUMBERS: usize = 1_000_000_000;
 pub(super) const HOLE: u8 = 0;
 
@@ -48,6 +48,12 @@ pub(crate) struct Lent<'a> {
 }
 
 impl ParkingSpace<'_> {
+    /// Has the next question take that `number`.
+    #[cfg(feature = "http")]
+    pub(crate) fn number_from(self, number: usize) {
+        self.rounds.asked = number - FIRST_QUESTION;
+    }
+
     /// Parks `request` until the questions with those `keys` are answered, and returns the id of
     /// the first. `write_state` writes any `requestState`, after a comma.
     pub(crate) fn park<'k>(

@@ -1,7 +1,6 @@
 //! One link's deferred calls, of which some become tasks, and its requests about tasks.
 
 use super::input::RESPONSES;
-use super::platform::TaskPlatform;
 use super::resumer::Resumer;
 use super::slot::Status;
 use super::storage::{TaskTable, Tasks};
@@ -16,6 +15,7 @@ use crate::server::pending::{PendingReply, Ticket};
 use crate::server::request::{Request, RequestInfo};
 use crate::server::tables::calls::{CallSlot, CallTable, Calls, Deferred};
 use crate::server::tables::hub::Hub;
+use crate::server::tables::platform::Platform;
 use crate::server::tables::rows::{Borrowed, Inline, Rows, store, stored};
 use crate::server::tables::table::{Due, Resumed, Table};
 
@@ -38,7 +38,7 @@ impl<'h, const CALLS: usize, const BYTES: usize, const ID: usize> TaskCalls<'h, 
     /// An empty table. All engines that share `tasks` must share `hub`, whence their tickets come.
     pub const fn new<const CHANGES: usize, const WAITERS: usize, const TASKS: usize>(
         hub: &'h Hub<CHANGES, WAITERS>,
-        tasks: &'h Tasks<impl TaskPlatform, TASKS, BYTES>,
+        tasks: &'h Tasks<impl Platform, TASKS, BYTES>,
     ) -> Self {
         Self(Link::new(Calls::new(hub).0, [0; ID], Resumer::on(tasks)))
     }
@@ -56,7 +56,7 @@ impl<'a> TaskCallTable<'a> {
     /// one task, or else longer answers fail as too large.
     pub fn new(
         calls: CallTable<'a>,
-        tasks: &'a TaskTable<'_, impl TaskPlatform>,
+        tasks: &'a TaskTable<'_, impl Platform>,
         id: &'a mut [u8],
         buffer: &'a mut [u8],
     ) -> Self {

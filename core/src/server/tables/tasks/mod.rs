@@ -6,7 +6,6 @@
 mod date;
 mod input;
 mod link;
-mod platform;
 mod resumer;
 mod shared;
 mod slot;
@@ -14,7 +13,6 @@ mod snapshot;
 mod storage;
 
 pub use link::{TaskCallTable, TaskCalls};
-pub use platform::TaskPlatform;
 pub(crate) use resumer::Resumer;
 pub use slot::TaskSlot;
 pub use storage::{TaskTable, Tasks};

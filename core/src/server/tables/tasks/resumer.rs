@@ -1,7 +1,6 @@
 //! Lets a handler answer a task as it would a deferred call. What it sends goes into the table.
 
 use super::input::Updated;
-use super::platform::TaskPlatform;
 use super::shared::SharedTasks;
 use super::slot::Status;
 use super::snapshot::Snapshot;
@@ -15,6 +14,7 @@ use crate::server::client::{Client, IN_TASK};
 use crate::server::pending::{PendingReply, ReplyState, Ticket};
 use crate::server::request::RequestInfo;
 use crate::server::tables::calls::find_tool;
+use crate::server::tables::platform::Platform;
 use crate::server::tables::table::Resumed;
 use crate::transport::Piece;
 use crate::transport::output::{Backlog, Filled, Sink};
@@ -34,7 +34,7 @@ pub(crate) struct Resumer<'h, B> {
 
 impl<'h, const BYTES: usize> Resumer<'h, [u8; BYTES]> {
     pub(crate) const fn on<const TASKS: usize>(
-        tasks: &'h Tasks<impl TaskPlatform, TASKS, BYTES>,
+        tasks: &'h Tasks<impl Platform, TASKS, BYTES>,
     ) -> Self {
         Self::new(&tasks.0, [0; BYTES], [0; BYTES])
     }

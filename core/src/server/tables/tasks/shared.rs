@@ -1,6 +1,5 @@
 //! A link's access to the shared table. Each method is one critical section.
 
-use super::platform::TaskPlatform;
 use super::slot::{Status, TaskSlot};
 use super::storage::{AnyTasks, TaskRows};
 use crate::json::search;
@@ -8,6 +7,7 @@ use crate::rpc::refusal::ErrorTemplate;
 use crate::server::pending::Ticket;
 use crate::server::request::Request;
 use crate::server::tables::hub::hash;
+use crate::server::tables::platform::Platform;
 use crate::server::tables::rows::store;
 use crate::wire::envelope::Member;
 
@@ -53,7 +53,7 @@ impl<'h> SharedTasks<'h> {
         }
     }
 
-    pub(super) fn platform(&self) -> &'h dyn TaskPlatform {
+    pub(super) fn platform(&self) -> &'h dyn Platform {
         self.table.platform()
     }
 

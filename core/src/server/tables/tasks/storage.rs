@@ -1,7 +1,7 @@
 //! The table that all links share.
 
-use super::platform::TaskPlatform;
 use super::slot::TaskSlot;
+use crate::server::tables::platform::Platform;
 use crate::server::tables::rows::{Borrowed, Inline, Rows};
 use core::cell::RefCell;
 use critical_section::Mutex;
@@ -16,11 +16,11 @@ pub(super) type TaskRows<'r> = dyn Rows<Slot = TaskSlot> + 'r;
 /// on any connection of the same [principal](crate::Request::principal).
 ///
 /// ```
-/// use picomcp::{Buffers, Engine, Hub, TaskCalls, TaskPlatform, Tasks};
+/// use picomcp::{Buffers, Engine, Hub, TaskCalls, Platform, Tasks};
 ///
 /// struct Board;
 ///
-/// impl TaskPlatform for Board {
+/// impl Platform for Board {
 ///     fn now_ms(&self) -> u64 {
 ///         milliseconds_since_reset()
 ///     }
@@ -43,7 +43,7 @@ pub struct Tasks<P, const TASKS: usize, const BYTES: usize>(
     pub(super) Guarded<P, Inline<TaskSlot, TASKS, BYTES>>,
 );
 
-impl<P: TaskPlatform, const TASKS: usize, const BYTES: usize> Tasks<P, TASKS, BYTES> {
+impl<P: Platform, const TASKS: usize, const BYTES: usize> Tasks<P, TASKS, BYTES> {
     /// An empty table. It needs a `critical-section` implementation.
     pub const fn new(platform: P) -> Self {
         Self(Guarded::new(
@@ -56,7 +56,7 @@ impl<P: TaskPlatform, const TASKS: usize, const BYTES: usize> Tasks<P, TASKS, BY
 /// [`Tasks`] in slices, for sizes that are known only at run time.
 pub struct TaskTable<'a, P>(pub(super) Guarded<P, Borrowed<'a, TaskSlot>>);
 
-impl<'a, P: TaskPlatform> TaskTable<'a, P> {
+impl<'a, P: Platform> TaskTable<'a, P> {
     /// An empty table with a task in each of `slots`. They share `text` evenly.
     pub fn new(platform: P, slots: &'a mut [TaskSlot], text: &'a mut [u8]) -> Self {
         slots.fill(TaskSlot::EMPTY);
@@ -78,13 +78,13 @@ impl<P, R> Guarded<P, R> {
 
 /// A table of any size.
 pub(super) trait AnyTasks: Sync {
-    fn platform(&self) -> &dyn TaskPlatform;
+    fn platform(&self) -> &dyn Platform;
     /// Runs `work` in a critical section. It must call nothing of the application's.
     fn lock(&self, work: &mut dyn FnMut(&mut TaskRows<'_>));
 }
 
-impl<P: TaskPlatform, R: Rows<Slot = TaskSlot>> AnyTasks for Guarded<P, R> {
-    fn platform(&self) -> &dyn TaskPlatform {
+impl<P: Platform, R: Rows<Slot = TaskSlot>> AnyTasks for Guarded<P, R> {
+    fn platform(&self) -> &dyn Platform {
         &self.platform
     }
 

@@ -1,13 +1,14 @@
-//! What tasks need from the application.
+//! What tasks and sessions need from the application.
 
-/// The clock and the randomness of a table of [`Tasks`](crate::Tasks), and how long it keeps them.
+/// The clock and the randomness of a table of `Tasks` or of `http::Sessions`, and how long it
+/// keeps them.
 ///
 /// Its methods are called outside the table's critical section.
-pub trait TaskPlatform: Sync {
+pub trait Platform: Sync {
     /// Milliseconds since any fixed moment, such as the last reset. It must never go back.
     fn now_ms(&self) -> u64;
 
-    /// A task's id. Whoever can guess it, and has the same principal, can read and cancel the task.
+    /// The id of a task or a session. Whoever can guess it, and has the same principal, can use it.
     /// It must also differ after a reset, so take it from a hardware or cryptographic generator.
     fn random(&self) -> [u8; 16];
 
@@ -26,5 +27,10 @@ pub trait TaskPlatform: Sync {
     /// How often clients are asked to poll. Every second by default.
     fn poll_interval_ms(&self) -> u32 {
         1000
+    }
+
+    /// How long a session is kept while it has no request and no stream. Thirty minutes by default.
+    fn session_idle_ms(&self) -> u32 {
+        1_800_000
     }
 }
