@@ -21,6 +21,8 @@ pub struct Message {
     pub json: Value,
     /// As the server wrote it.
     pub text: String,
+    /// The HTTP exchange that brought it, or 0.
+    pub exchange: Exchange,
 }
 
 pub enum Incoming {
@@ -50,6 +52,7 @@ pub enum Incoming {
 pub struct Inbox {
     pub sender: SyncSender<Incoming>,
     pub limit: usize,
+    pub exchange: Exchange,
 }
 
 impl Inbox {
@@ -67,7 +70,11 @@ impl Inbox {
         }
         let text = String::from_utf8_lossy(bytes).into_owned();
         self.put(match serde_json::from_str(&text) {
-            Ok(json) => Incoming::Message(Message { json, text }),
+            Ok(json) => Incoming::Message(Message {
+                json,
+                text,
+                exchange: self.exchange,
+            }),
             Err(error) => Incoming::Unreadable {
                 start: terminal::escape(&bytes[..bytes.len().min(EXCERPT)]),
                 cause: error.to_string(),

@@ -17,9 +17,9 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-pub use headers::{Header, Request, header, header_value};
+pub use headers::{Header, Request, check_mirrors, header, header_value};
 use incoming::Inbox;
-pub use incoming::{Exchange, Incoming};
+pub use incoming::{Exchange, Incoming, Message};
 pub use log::ECHO;
 use log::Log;
 pub use signals::reraise;
@@ -74,7 +74,14 @@ impl Connection {
     ) -> Result<Self, String> {
         signals::watch().map_err(|error| format!("cannot watch for signals: {error}"))?;
         let (sender, received) = mpsc::sync_channel(QUEUE);
-        let (inbox, log) = (Inbox { sender, limit }, Log::default());
+        let (inbox, log) = (
+            Inbox {
+                sender,
+                limit,
+                exchange: 0,
+            },
+            Log::default(),
+        );
         Ok(Self {
             received,
             transport: transport(&inbox, &log)?,
@@ -86,7 +93,7 @@ impl Connection {
 
     /// Sends a message, over HTTP with the headers that it calls for.
     pub fn send(&mut self, message: &Value) -> Exchange {
-        let line = || format!("{message}\n").into_bytes();
+        let line = || (name_first(message) + "\n").into_bytes();
         match &self.transport {
             Transport::Http(http) => return self.send_request(http.request("POST", Some(message))),
             Transport::Child(child) => child.send(line()),
@@ -108,7 +115,11 @@ impl Connection {
     pub fn send_request(&mut self, request: Request) -> Exchange {
         self.sent += 1;
         if let Transport::Http(http) = &mut self.transport {
-            http.send(self.sent, request, self.inbox.clone());
+            let inbox = Inbox {
+                exchange: self.sent,
+                ..self.inbox.clone()
+            };
+            http.send(self.sent, request, inbox);
         }
         self.sent
     }
@@ -149,4 +160,20 @@ impl Connection {
     pub fn log(&self) -> Vec<String> {
         self.log.lines()
     }
+}
+
+/// A message's JSON. A board that streams an argument must know the tool before it arrives.
+fn name_first(message: &Value) -> String {
+    let mut message = message.clone();
+    let params = message.get_mut("params").and_then(Value::as_object_mut);
+    let name = params
+        .filter(|params| params.len() > 1)
+        .and_then(|params| params.remove("name"));
+    let Some(name) = name else {
+        return message.to_string();
+    };
+    let params = message["params"].take().to_string();
+    // The other members are a version, an id and a method, so the first match is the right one.
+    let params = format!(r#""params":{{"name":{name},{}"#, &params[1..]);
+    message.to_string().replacen(r#""params":null"#, &params, 1)
 }
