@@ -13,3 +13,4 @@ mod rig;
 mod socket;
 mod statuses;
 mod streams;
+mod tasks;

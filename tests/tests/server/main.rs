@@ -25,6 +25,8 @@ mod sealed;
 mod streams;
 mod structured;
 mod subscriptions;
+mod task_questions;
+mod tasks;
 mod tools;
 mod uploads;
 mod wire;

@@ -11,7 +11,7 @@ use std::process::Command;
 use std::sync::{Arc, LazyLock, Mutex};
 use std::{env, fs};
 
-const RESULTS: [(&str, &str); 14] = [
+const RESULTS: [(&str, &str); 17] = [
     ("completion/complete", "CompleteResult"),
     ("initialize", "InitializeResult"),
     ("logging/setLevel", "EmptyResult"),
@@ -24,6 +24,10 @@ const RESULTS: [(&str, &str); 14] = [
     ("resources/templates/list", "ListResourceTemplatesResult"),
     ("server/discover", "DiscoverResult"),
     ("subscriptions/listen", "SubscriptionsListenResult"),
+    // The extension's own schema is not among the data.
+    ("tasks/cancel", "Result"),
+    ("tasks/get", "Result"),
+    ("tasks/update", "Result"),
     ("tools/call", "CallToolResult"),
     ("tools/list", "ListToolsResult"),
 ];
@@ -92,9 +96,10 @@ impl Referee {
             let (method, _) = request.expect("a result without a request");
             let method = method.replace("unsubscribe", "subscribe");
             let (_, name) = RESULTS.iter().find(|(known, _)| *known == method).unwrap();
-            match result["resultType"] == "input_required" {
-                true => valid("InputRequiredResult", result),
-                false => valid(name, result),
+            match result["resultType"].as_str() {
+                Some("input_required") => valid("InputRequiredResult", result),
+                Some("task") => valid("Result", result),
+                _ => valid(name, result),
             }
         } else if let Some(error) = frame.get("error") {
             match error["code"].as_i64().filter(|_| is_modern) {

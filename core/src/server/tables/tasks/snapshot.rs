@@ -4,7 +4,7 @@ use super::shared::SharedTasks;
 use super::slot::{Status, TaskSlot};
 use super::{date, input};
 use crate::json::{self, Value, Writer, search};
-use crate::rpc::frame::Purpose;
+use crate::rpc::frame::{MAX_ENDING, Purpose};
 use crate::rpc::refusal::ErrorTemplate;
 use crate::server::frame::{Members, end_meta};
 use crate::server::pending::{Ticket, UNFINISHED};
@@ -42,7 +42,13 @@ impl<B: AsRef<[u8]> + AsMut<[u8]>> Snapshot<B> {
         let copy = self.text.as_mut();
         let is_found = tasks.with_task(ticket, &mut |slot, text, _| {
             search::copy(copy, search::within(text, 0..slot.message_end));
-            (self.task, self.room) = (*slot, text.len().saturating_sub(slot.principal_end));
+            let room = text
+                .len()
+                .min(copy.len())
+                .saturating_sub(slot.principal_end);
+            // A frame is written only with room for its last brace and a transport's ending.
+            self.room = room.min(copy.len().saturating_sub(1 + MAX_ENDING));
+            self.task = *slot;
         });
         is_found.then_some(())?;
         let body = copy.get_mut(self.task.principal_end..self.task.body_end);
