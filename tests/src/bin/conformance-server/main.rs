@@ -10,6 +10,7 @@ mod deprecated;
 mod forms;
 mod media;
 mod prompts;
+mod pump;
 mod questions;
 mod resources;
 mod socket;
@@ -132,6 +133,7 @@ fn serve(stream: TcpStream, key: &Key) -> Result<(), Box<dyn Error>> {
                 mcp.resume(&SERVER, ticket)
                     .map_or(Ok(()), tasks::responded)?;
             }
+            Some(Event::Cancelled(ticket)) => pump::stop(ticket),
             Some(Event::Read(reply)) => resources::read(reply)?,
             Some(Event::Prompt(reply)) => prompts::get(reply)?,
             Some(Event::Complete(reply)) => {

@@ -1,7 +1,7 @@
 //! The resources and the template.
 
 use crate::media::PNG;
-use crate::{Reply, Sent};
+use crate::{Reply, Sent, pump};
 use picomcp::kind::Read;
 use picomcp::{NotFound, Resource, Template};
 use serde_json::json;
@@ -16,6 +16,9 @@ pub const LIST: &[Resource] = &[
     Resource::new("test://watched-resource", "watched")
         .description("A text to subscribe to.")
         .mime_type("text/plain"),
+    Resource::new(pump::URI, "pump")
+        .description("How many calls of `run_pump` are running.")
+        .mime_type("text/plain"),
 ];
 
 pub const TEMPLATES: &[Template] = &[Template::new("test://template/{id}/data", "data")
@@ -27,6 +30,7 @@ pub fn read(reply: Reply<'_, Read>) -> Sent {
     match (request.name(), request.variable("id", &mut [0; 64])) {
         ("text", _) => reply.send("This is the content of the static text resource."),
         ("watched", _) => reply.send("Nothing has happened."),
+        ("pump", _) => reply.send(pump::count()),
         // In pieces, so that the suite reads a chunked body too.
         ("binary", _) => reply.stream_blob()?.finish_from(PNG),
         (_, Some(id)) => {

@@ -1,7 +1,7 @@
 //! Tools that answer in one round.
 
 use crate::media::{PNG, WAV};
-use crate::{HUB, Reply, Sent};
+use crate::{HUB, Reply, Sent, pump};
 use picomcp::kind::Call;
 use picomcp::{Change, Content, Contents, Failure, Progress, Tools, json};
 use std::thread;
@@ -30,6 +30,8 @@ pub enum Plain<'a> {
     TestToolWithLogging,
     /// The same, under the name that the stateless scenario calls.
     TestLoggingTool,
+    /// Runs until it is cancelled.
+    RunPump,
     /// Announces that the list of tools changed.
     TestTriggerToolChange,
     /// Announces that the list of prompts changed.
@@ -77,6 +79,10 @@ pub fn call(tool: Plain<'_>, mut reply: Reply<'_, Call>) -> Sent {
             #[cfg(feature = "deprecated")]
             crate::deprecated::log(&mut reply)?;
             reply.send("Finished.")
+        }
+        Plain::RunPump => {
+            pump::start(reply);
+            Ok(())
         }
         Plain::TestTriggerToolChange => announce(Change::Tools, reply),
         Plain::TestTriggerPromptChange => announce(Change::Prompts, reply),

@@ -1,0 +1,8 @@
+"""The official TypeScript client of 2025-11-25, in a session."""
+
+import subprocess
+
+from fixture import HERE, server
+
+with server("default") as url:
+    subprocess.run(["node", HERE.parent / "interop/session.mjs", url], timeout=120, check=True)
