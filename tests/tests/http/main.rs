@@ -10,6 +10,7 @@ mod mirror;
 mod request;
 mod response;
 mod rig;
+mod sessions;
 mod socket;
 mod statuses;
 mod streams;

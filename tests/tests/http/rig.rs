@@ -7,7 +7,7 @@ use picomcp::blocking::{Connection, Event, Reply};
 use picomcp::http::{Endpoint, Http};
 use picomcp::{
     Buffers, Calls, Describe, Engine, Error, Hub, Progress, Prompt, Resource, Server,
-    Subscriptions, Ticket, Tools, json, kind,
+    Subscriptions, Ticket, Tools, Transport, json, kind,
 };
 use serde::Deserialize;
 
@@ -80,8 +80,8 @@ pub fn engine(
         .subscriptions(leak(Subscriptions::<1, 2>::new(hub)))
 }
 
-pub struct Rig {
-    pub mcp: Connection<'static, Socket, Http<'static>>,
+pub struct Rig<T: Transport<'static> = Http<'static>> {
+    pub mcp: Connection<'static, Socket, T>,
     pub tickets: Vec<Ticket>,
     pub cancelled: Vec<Ticket>,
     /// How many calls reached the handler.
@@ -96,8 +96,10 @@ impl Rig {
     pub fn at(endpoint: Endpoint<'static>) -> Self {
         Self::on(engine(endpoint, leak(Hub::new()), 64))
     }
+}
 
-    pub fn on(engine: Engine<'static, Http<'static>>) -> Self {
+impl<T: Transport<'static>> Rig<T> {
+    pub fn on(engine: Engine<'static, T>) -> Self {
         let mcp = Connection::new(Socket::default(), engine);
         Self {
             mcp,
