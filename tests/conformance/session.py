@@ -4,5 +4,5 @@ import subprocess
 
 from fixture import HERE, server
 
-with server("default") as url:
+with server("deprecated") as url:
     subprocess.run(["node", HERE.parent / "interop/session.mjs", url], timeout=120, check=True)

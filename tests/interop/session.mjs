@@ -8,14 +8,20 @@ const url = new URL(process.argv[2]);
 const uri = "test://pump";
 const client = new Client(
   { name: "session", version: "1" },
-  { capabilities: { elicitation: {} } },
+  { capabilities: { elicitation: {}, roots: {}, sampling: {} } },
 );
 /** @type {Error[]} */
 const errors = [];
 client.onerror = (error) => errors.push(error);
 client.setRequestHandler(types.ElicitRequestSchema, ({ params }) => ({
   action: "accept",
-  content: { username: params.message, email: "a@example.com" },
+  content: { username: params.message, email: "a@example.com", name: "Ada" },
+}));
+client.setRequestHandler(types.ListRootsRequestSchema, () => ({ roots: [{ uri: "file:///a" }] }));
+client.setRequestHandler(types.CreateMessageRequestSchema, () => ({
+  role: "assistant",
+  content: { type: "text", text: "Hello," },
+  model: "none",
 }));
 
 /**
@@ -50,7 +56,20 @@ await Promise.all(
     assert.match(JSON.stringify(result), new RegExp(message));
   }),
 );
-console.log("ok   it answers the questions of three calls at once");
+const round = await client.callTool({ name: "test_input_required_result_multiple_inputs" });
+assert.deepEqual(round.content, [{ type: "text", text: "Hello, Ada, of file:///a" }]);
+console.log("ok   it answers the questions of three calls at once, and three of one call");
+
+let logged = 0;
+client.setNotificationHandler(types.LoggingMessageNotificationSchema, () => {
+  logged += 1;
+});
+for (const level of /** @type {const} */ (["error", "info"])) {
+  await client.setLoggingLevel(level);
+  await client.callTool({ name: "test_tool_with_logging" });
+  assert.equal(logged, level === "info" ? 3 : 0);
+}
+console.log("ok   its session keeps its log level");
 assert.deepEqual(errors, []);
 
 const { sessionId } = transport;

@@ -5,7 +5,7 @@ use crate::response::Response;
 use crate::rig::*;
 use crate::socket::Socket;
 use picomcp::blocking::{Connection, Event};
-use picomcp::{Hub, Server, StreamedText, Tools, Uploads};
+use picomcp::{Engine, Hub, Server, StreamedText, Tools, Transport, Uploads};
 use serde_json::json;
 
 fn with_metadata(text: &str) -> Post {
@@ -57,8 +57,15 @@ enum Store {
 
 /// The responses to `packets`, and what became of each upload.
 fn upload(packets: &[&str]) -> (Vec<Response>, Vec<Option<String>>) {
+    upload_to(engine(LOCAL, leak(Hub::new()), 64), packets)
+}
+
+pub fn upload_to(
+    engine: Engine<'static, impl Transport<'static>>,
+    packets: &[&str],
+) -> (Vec<Response>, Vec<Option<String>>) {
     static SERVER: Server = Server::new("store", "1").tools(Store::LIST);
-    let engine = engine(LOCAL, leak(Hub::new()), 64).uploads(leak(Uploads::new()));
+    let engine = engine.uploads(leak(Uploads::new()));
     let mut mcp = Connection::new(Socket::default(), engine);
     mcp.io()
         .packets

@@ -238,7 +238,8 @@ impl<'b> Exchange<'b> {
             self.in_session(|shared, session| shared.cancel(session, id));
         } else if !message.info.envelope.has(Member::Method) {
             // An error stands as `null`, which no question accepts.
-            let (id, result) = (message.id(), message.member(Member::Result));
+            let result = Some(message.member(Member::Result)).filter(|result| !result.is_null());
+            let (id, result) = (message.id(), result.unwrap_or(Value::NULL));
             let refusal = self.in_session(|shared, session| shared.respond(session, id, result));
             if let Some(refusal) = refusal.flatten() {
                 return Err(("413 Content Too Large", refusal));

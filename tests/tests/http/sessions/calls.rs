@@ -1,6 +1,7 @@
 //! Cancellations and responses, which reach a call from another connection.
 
 use super::*;
+use crate::large::upload_to;
 use crate::response::text;
 use crate::rig::SERVER;
 
@@ -166,4 +167,21 @@ fn however_a_call_ends_its_place_is_free_again() {
     let long = board.ask(ada.call("x".repeat(128), "who"));
     long.check_error(503, -32603, "128");
     assert_eq!(board.ask(ada.call(4, "who")).text(), "ada");
+}
+
+#[test]
+fn an_upload_is_committed_only_in_a_session_of_its_own_principal() {
+    let board = Board::new();
+    let (ada, data) = (board.session("ada"), "x".repeat(5 * FRAME));
+    let store = |session: &Session| {
+        let params = json!({"name": "store", "arguments": {"data": data}});
+        let post = session.request("tools/call", params);
+        post.add("Mcp-Name", "store").to_string()
+    };
+    let (responses, ends) = upload_to(board.engine(), &[&store(&ada), &store(&ada.used_by("bob"))]);
+    assert_eq!(
+        (responses[0].text(), responses[1].status),
+        ("stored".into(), 404)
+    );
+    assert!(ends == [Some(data), None]);
 }
