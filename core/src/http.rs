@@ -38,3 +38,5 @@ pub use crate::server::mcp_headers::{Mismatch, check_headers};
 pub use crate::server::sessions::{HttpWithSessions, Sessions};
 pub use crate::transport::http::endpoint::{Endpoint, Token};
 pub use crate::transport::http::receiver::Http;
+#[doc(hidden)]
+pub use crate::transport::http::verdict::Verdict as __Verdict;

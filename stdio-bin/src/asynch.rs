@@ -80,7 +80,7 @@ impl Stdio {
         S: for<'a> Tools<Call<'a> = S>,
         F: Future<Output: Answer<kind::Call> + Send + 'static> + Send + 'static,
     {
-        self.max_calls = Self::MAX_ASYNC_CALLS;
+        self.sizes.max_calls = Self::MAX_ASYNC_CALLS;
         let (handle, runtime) = (self.handle(), runtime::Handle::current());
         let (finish, finished) = oneshot::channel();
         // Reading stdin blocks. A thread of the runtime's would keep it from shutting down.

@@ -1,9 +1,10 @@
 //! Sees that a deferred call is answered even if the code that was to answer it has panicked.
 
-use crate::Output;
-use crate::handle::{ORIGIN, Origin, SharedHub};
+use crate::handle::{ORIGIN, Origin, SharedHub, Work};
+use crate::{Output, Reply};
 use picomcp::blocking::Connection;
 use picomcp::{Error, ErrorCode, RpcError, Server, Ticket};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
@@ -23,12 +24,19 @@ struct Call {
     deadline: Option<Instant>,
 }
 
+/// Where deferred calls are kept: one connection, or several.
+pub(crate) trait Resume {
+    fn resume<'a>(&'a mut self, server: &'a Server<'a>, ticket: Ticket) -> Option<Reply<'a>>;
+}
+
+impl Resume for Connection<'_, Output> {
+    fn resume<'a>(&'a mut self, server: &'a Server<'a>, ticket: Ticket) -> Option<Reply<'a>> {
+        Connection::resume(self, server, ticket)
+    }
+}
+
 /// Fails the call of `ticket`, if it is still open.
-pub(crate) fn fail(
-    connection: &mut Connection<'_, Output>,
-    server: &Server<'_>,
-    ticket: Ticket,
-) -> Result<(), Error> {
+fn fail(connection: &mut impl Resume, server: &Server<'_>, ticket: Ticket) -> Result<(), Error> {
     connection
         .resume(server, ticket)
         .map_or(Ok(()), |reply| reply.send(PANICKED))
@@ -46,12 +54,21 @@ impl Deferred {
         }
     }
 
-    /// Call it after each handler. Returns the ticket of the call that it deferred, if it did.
-    pub(crate) fn note(
+    /// Call it after each handler. A call that it deferred before it panicked is failed.
+    pub(crate) fn after_handler(
         &mut self,
-        connection: &mut Connection<'_, Output>,
+        connection: &mut impl Resume,
         server: &Server<'_>,
-    ) -> Option<Ticket> {
+        has_panicked: bool,
+    ) -> Result<(), Error> {
+        match self.note(connection, server) {
+            Some(ticket) if has_panicked => fail(connection, server, ticket),
+            _ => Ok(()),
+        }
+    }
+
+    /// Returns the ticket of the call that the last handler deferred, if it did.
+    fn note(&mut self, connection: &mut impl Resume, server: &Server<'_>) -> Option<Ticket> {
         let (origin, ticket) = (ORIGIN.take(), self.hub.__last_ticket());
         if std::mem::replace(&mut self.last, ticket) == ticket {
             return None;
@@ -69,7 +86,7 @@ impl Deferred {
         Some(ticket)
     }
 
-    fn forget_answered(&mut self, connection: &mut Connection<'_, Output>, server: &Server<'_>) {
+    fn forget_answered(&mut self, connection: &mut impl Resume, server: &Server<'_>) {
         self.calls
             .retain(|call| connection.resume(server, call.ticket).is_some());
     }
@@ -77,7 +94,7 @@ impl Deferred {
     /// Sets deadlines after the death of a thread that held a handle of this `origin`.
     pub(crate) fn note_death(
         &mut self,
-        connection: &mut Connection<'_, Output>,
+        connection: &mut impl Resume,
         server: &Server<'_>,
         origin: Option<Origin>,
     ) {
@@ -101,17 +118,25 @@ impl Deferred {
         }
     }
 
-    /// Notes that something is still working on the call of `ticket`.
-    pub(crate) fn note_life(&mut self, ticket: Ticket) {
+    /// Runs `work` on the call of `ticket`, which shows that something is still working on it.
+    pub(crate) fn resume(
+        &mut self,
+        connection: &mut impl Resume,
+        server: &Server<'_>,
+        ticket: Ticket,
+        work: Work,
+    ) -> Result<(), Error> {
         if let Some(call) = self.calls.iter_mut().find(|call| call.ticket == ticket) {
             call.deadline = None;
         }
+        let resume = || connection.resume(server, ticket).map_or(Ok(()), work);
+        catch_unwind(AssertUnwindSafe(resume)).unwrap_or_else(|_| fail(connection, server, ticket))
     }
 
     /// Fails the calls whose deadline has passed, and returns the next deadline.
     pub(crate) fn expire(
         &mut self,
-        connection: &mut Connection<'_, Output>,
+        connection: &mut impl Resume,
         server: &Server<'_>,
     ) -> Result<Option<Instant>, Error> {
         let now = Instant::now();

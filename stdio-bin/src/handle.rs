@@ -9,7 +9,7 @@ use std::sync::mpsc::Sender;
 /// Falling further behind than this reports everything as changed.
 pub(crate) type SharedHub = Arc<Hub<256, 1>>;
 
-type Work = Box<dyn FnOnce(Reply<'_>) -> Result<(), Error> + Send>;
+pub(crate) type Work = Box<dyn FnOnce(Reply<'_>) -> Result<(), Error> + Send>;
 
 pub(crate) enum Job {
     Resume(Ticket, Work),
@@ -17,6 +17,8 @@ pub(crate) enum Job {
     /// A thread panicked while it held a handle.
     Died(Option<Origin>),
     StdinClosed,
+    #[cfg(feature = "http")]
+    Traffic(crate::http::Traffic),
 }
 
 /// Shared by the handles that were cloned while one request was handled. A ticket is only a

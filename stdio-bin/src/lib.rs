@@ -5,7 +5,8 @@
 //! ```
 //!
 //! For resources, prompts, slow calls or announcements, see [`Stdio`]. The feature `tokio` adds async
-//! handlers, `schemars` types whose schemas come from that crate, and `tasks` the tasks extension.
+//! handlers, `schemars` types whose schemas come from that crate, `tasks` the tasks extension, and
+//! `http` a URL in place of stdio.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
@@ -16,6 +17,9 @@ mod deferred;
 #[cfg(feature = "schemars")]
 mod generated;
 mod handle;
+#[cfg(feature = "http")]
+pub mod http;
+mod memory;
 mod output;
 mod session;
 mod stdio;

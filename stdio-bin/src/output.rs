@@ -9,8 +9,59 @@ use std::{fmt, panic, thread};
 /// The longest that a finished reply waits for others to share its write.
 const LONGEST_WAIT: Duration = Duration::from_millis(1);
 
-/// The real stdout. While a server runs on Unix, what the program prints goes to stderr.
-pub struct Output {
+/// Where replies go: the real stdout, or a client over HTTP. While a server has stdout on Unix, what
+/// the program prints goes to stderr.
+pub struct Output(Target);
+
+enum Target {
+    Stdout(Batches),
+    #[cfg(feature = "http")]
+    Client(crate::http::Replies),
+}
+
+impl Output {
+    pub(crate) fn new(capacity: usize) -> io::Result<Self> {
+        Ok(Self(Target::Stdout(Batches::new(capacity)?)))
+    }
+
+    #[cfg(feature = "http")]
+    pub(crate) fn to_client(replies: crate::http::Replies) -> Self {
+        Self(Target::Client(replies))
+    }
+
+    pub(crate) fn set_batching(&mut self, is_batching: bool) {
+        match &mut self.0 {
+            Target::Stdout(stdout) => stdout.set_batching(is_batching),
+            #[cfg(feature = "http")]
+            Target::Client(_) => {}
+        }
+    }
+}
+
+impl ErrorType for Output {
+    type Error = io::Error;
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match &mut self.0 {
+            Target::Stdout(stdout) => stdout.write(bytes),
+            #[cfg(feature = "http")]
+            Target::Client(replies) => replies.write(bytes),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        match &mut self.0 {
+            Target::Stdout(stdout) => stdout.flush(),
+            #[cfg(feature = "http")]
+            Target::Client(replies) => replies.flush(),
+        }
+    }
+}
+
+/// Stdout, on which the replies to a burst of requests share their writes.
+struct Batches {
     shared: Arc<Shared>,
     /// Whether more requests are waiting, so that flushing is left to the timer.
     is_batching: bool,
@@ -29,8 +80,8 @@ struct State {
     has_ended: bool,
 }
 
-impl Output {
-    pub(crate) fn new(capacity: usize) -> io::Result<Self> {
+impl Batches {
+    fn new(capacity: usize) -> io::Result<Self> {
         let shared = Arc::new(Shared {
             state: Mutex::new(State {
                 writer: BufWriter::with_capacity(capacity, redirect::take()?),
@@ -55,7 +106,7 @@ impl Output {
     }
 
     /// Lets replies wait for each other, or else stops that. What waits goes with the next flush.
-    pub(crate) fn set_batching(&mut self, is_batching: bool) {
+    fn set_batching(&mut self, is_batching: bool) {
         if is_batching && !self.has_timer {
             let shared = Arc::clone(&self.shared);
             self.has_timer = thread::Builder::new()
@@ -89,11 +140,7 @@ impl Shared {
     }
 }
 
-impl ErrorType for Output {
-    type Error = io::Error;
-}
-
-impl Write for Output {
+impl Batches {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let mut state = self.shared.lock();
         if self.is_batching && !std::mem::replace(&mut state.is_due, true) {
@@ -111,7 +158,7 @@ impl Write for Output {
     }
 }
 
-impl Drop for Output {
+impl Drop for Batches {
     fn drop(&mut self) {
         let mut state = self.shared.lock();
         state.has_ended = true;

@@ -72,7 +72,7 @@ fn split_last_line(bytes: &[u8]) -> (&[u8], &[u8]) {
     bytes.split_at(length.map_or(0, |length| bytes.len() - length - 1))
 }
 
-fn catch_up(
+pub(crate) fn catch_up(
     connection: &mut Connection<'_, Output>,
     server: &Server<'_>,
     handler: &mut impl FnMut(Event<'_>) -> Result<(), Error>,

@@ -1,23 +1,17 @@
 //! A server on stdin and stdout: its settings, buffers and tables.
 
 use crate::handle::{Handle, SharedHub};
+use crate::memory::{Common, DEFAULT_MAX_FRAME, Memory, Sizes};
 use crate::session::{self, AfterStep, CHUNK, lock, to_io};
 #[cfg(feature = "tasks")]
-use crate::tasks::{LinkMemory, TaskLimits, TaskMemory};
-use crate::worker::Worker;
+use crate::tasks::{TaskLimits, TaskMemory};
+use crate::worker::{self, Worker};
 use crate::{Event, Output, Reply};
 use picomcp::blocking::Connection;
-use picomcp::{
-    Buffers, CallSlot, CallTable, Engine, Error, ErrorCode, RpcError, Server, Subscriptions, Tools,
-    Uploads,
-};
+use picomcp::{Error, ErrorCode, RpcError, Server, Tools};
 use std::io::{self, ErrorKind};
-use std::sync::{Mutex, mpsc};
-
-const CALLS: usize = 64;
-const STREAMS: usize = 8;
-const URIS: usize = 128;
-pub(crate) const ID_OR_URI: usize = 256;
+use std::marker::PhantomData;
+use std::sync::Mutex;
 
 pub(crate) const UNHANDLED: RpcError = RpcError::new(
     ErrorCode::INTERNAL_ERROR,
@@ -53,42 +47,38 @@ pub(crate) const UNHANDLED: RpcError = RpcError::new(
 /// # Ok::<(), std::io::Error>(())
 /// ```
 pub struct Stdio {
-    max_frame: usize,
-    pub(crate) max_calls: usize,
-    /// A pointer, so that a server without uploads does not link them.
-    add_uploads: Option<for<'b> fn(Engine<'b>, &'b mut Uploads) -> Engine<'b>>,
-    #[cfg(feature = "tasks")]
-    tasks: TaskLimits,
+    pub(crate) sizes: Sizes,
     hub: SharedHub,
     worker: Option<Box<dyn Worker>>,
+    #[cfg(feature = "http")]
+    listener: Option<crate::http::Listener>,
 }
 
 impl Stdio {
     /// The frame limit unless another is set: 4 MiB.
-    pub const DEFAULT_MAX_FRAME: usize = 4 << 20;
+    pub const DEFAULT_MAX_FRAME: usize = DEFAULT_MAX_FRAME;
 
     /// A server that has not started.
     pub fn new() -> Self {
         Self {
-            max_frame: Self::DEFAULT_MAX_FRAME,
-            max_calls: CALLS,
-            add_uploads: None,
-            #[cfg(feature = "tasks")]
-            tasks: TaskLimits::default(),
+            sizes: Sizes::default(),
             hub: SharedHub::default(),
             worker: None,
+            #[cfg(feature = "http")]
+            listener: None,
         }
     }
 
     /// Sets the longest request, in bytes. Memory is taken from the system only as it is filled.
-    pub fn max_frame(self, max_frame: usize) -> Self {
-        Self { max_frame, ..self }
+    pub fn max_frame(mut self, max_frame: usize) -> Self {
+        self.sizes.max_frame = max_frame;
+        self
     }
 
     /// Lets tools have a [streamed argument](picomcp::Uploads), whose pieces [`run`](Self::run)
     /// gives as events.
     pub fn uploads(mut self) -> Self {
-        self.add_uploads = Some(|engine, uploads| engine.uploads(uploads));
+        self.sizes.add_uploads = Some(|engine, uploads| engine.uploads(uploads));
         self
     }
 
@@ -103,23 +93,21 @@ impl Stdio {
     /// ```
     #[cfg(feature = "tasks")]
     pub fn tasks(mut self, count: usize, bytes: usize) -> Self {
-        self.tasks = TaskLimits { count, bytes };
+        self.sizes.tasks = TaskLimits { count, bytes };
+        self
+    }
+
+    /// Serves the clients of `listener`, and leaves stdin and stdout alone. The server then runs
+    /// until its handler returns an error. See [`http`](crate::http).
+    #[cfg(feature = "http")]
+    pub fn http(mut self, listener: crate::http::Listener) -> Self {
+        self.listener = Some(listener);
         self
     }
 
     /// A way for other threads to answer deferred calls and to announce changes.
     pub fn handle(&mut self) -> Handle {
-        let worker = self.worker.get_or_insert_with(|| {
-            let ((jobs, receiver), hub) = (mpsc::channel(), self.hub.clone());
-            Box::new((
-                Handle {
-                    hub,
-                    jobs,
-                    origin: None,
-                },
-                receiver,
-            ))
-        });
+        let worker = (self.worker).get_or_insert_with(|| worker::new(self.hub.clone()));
         worker.handle()
     }
 
@@ -152,42 +140,23 @@ impl Stdio {
         handler: impl FnMut(Event<'_>) -> Result<(), Error>,
     ) -> io::Result<()> {
         let handler = crate::uploads::abort_after_panic(handler);
-        let room = self.max_frame.max(Self::DEFAULT_MAX_FRAME);
-        let (mut frame, mut output, mut scratch) =
-            (vec![0; self.max_frame], vec![0; CHUNK], vec![0; room]);
-        let (mut slots, mut ids) = (
-            vec![CallSlot::EMPTY; self.max_calls],
-            vec![0; self.max_calls * ID_OR_URI],
-        );
-        let calls = CallTable::new(&self.hub, &mut slots, &mut ids);
+        #[cfg(feature = "http")]
+        if let Some(listener) = self.listener {
+            let worker = self.worker.unwrap_or_else(|| worker::new(self.hub));
+            let (handle, jobs) = worker.into_parts();
+            return crate::http::engines::run(listener, self.sizes, handle, &jobs, server, handler);
+        }
         #[cfg(feature = "tasks")]
-        let (mut task_memory, mut link_memory) =
-            (TaskMemory::new(self.tasks), LinkMemory::new(self.tasks));
-        #[cfg(feature = "tasks")]
-        let tasks = task_memory.table();
-        #[cfg(feature = "tasks")]
-        let calls = link_memory.link(calls, tasks.as_ref());
-        let mut calls = calls;
-        let mut subscriptions = Subscriptions::<STREAMS, URIS, ID_OR_URI>::new(&self.hub);
-        #[cfg(feature = "legacy")]
-        let mut parking = picomcp::Parking::new(vec![0; room]);
-        let mut uploads = Uploads::new();
-        let buffers = Buffers {
-            frame: &mut frame,
-            output: &mut output,
-            scratch: &mut scratch,
+        let mut task_memory = TaskMemory::new(self.sizes.tasks);
+        let common = Common {
+            hub: self.hub,
+            #[cfg(feature = "tasks")]
+            tasks: task_memory.table(),
+            memory: PhantomData,
         };
-        let engine = Engine::new(buffers).subscriptions(&mut subscriptions);
-        #[cfg(feature = "tasks")]
-        let engine = calls.add_to(engine);
-        #[cfg(not(feature = "tasks"))]
-        let engine = engine.call_table(&mut calls);
-        #[cfg(feature = "legacy")]
-        let engine = engine.parking(&mut parking);
-        let engine = match self.add_uploads {
-            Some(add_uploads) => add_uploads(engine, &mut uploads),
-            None => engine,
-        };
+        let mut memory = Memory::new(self.sizes);
+        let mut tables = memory.tables(&common);
+        let engine = tables.engine();
         let shared = &Mutex::new(Connection::new(Output::new(CHUNK)?, engine));
         // The handler is dropped at the end of input, and its handles with it.
         let mut handler = Some(handler);
@@ -210,7 +179,7 @@ impl Stdio {
 impl std::fmt::Debug for Stdio {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Stdio")
-            .field("max_frame", &self.max_frame)
+            .field("max_frame", &self.sizes.max_frame)
             .finish_non_exhaustive()
     }
 }

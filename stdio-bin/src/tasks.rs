@@ -1,6 +1,5 @@
 //! The memory, the clock and the ids of tasks on a host.
 
-use crate::stdio::ID_OR_URI;
 use picomcp::{CallTable, Engine, Platform, TaskCallTable, TaskSlot, TaskTable};
 use std::time::{Instant, UNIX_EPOCH};
 
@@ -33,14 +32,14 @@ impl TaskMemory {
 
 /// What each engine has of its own.
 pub(crate) struct LinkMemory {
-    id: [u8; ID_OR_URI],
+    id: Vec<u8>,
     buffer: Vec<u8>,
 }
 
 impl LinkMemory {
-    pub(crate) fn new(limits: TaskLimits) -> Self {
+    pub(crate) fn new(limits: TaskLimits, longest_id: usize) -> Self {
         Self {
-            id: [0; _],
+            id: vec![0; longest_id],
             buffer: vec![0; limits.bytes.saturating_mul(2)],
         }
     }

@@ -1,11 +1,11 @@
 //! The thread that works for handles.
 
-use crate::deferred::{self, Deferred};
-use crate::handle::{Handle, IS_SERVING, Job};
+use crate::deferred::Deferred;
+use crate::handle::{Handle, IS_SERVING, Job, SharedHub};
 use crate::session::{AfterStep, Shared, lock, to_io};
 use picomcp::{Error, Server};
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::panic::resume_unwind;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 use std::{io, thread};
@@ -13,6 +13,9 @@ use std::{io, thread};
 /// A trait object, so that a server that asks for no handle links none of this.
 pub(crate) trait Worker: Send {
     fn handle(&self) -> Handle;
+
+    #[cfg(feature = "http")]
+    fn into_parts(self: Box<Self>) -> (Handle, Receiver<Job>);
 
     /// Works while `read` runs, and then until the deferred calls are answered.
     fn run_beside(
@@ -23,11 +26,21 @@ pub(crate) trait Worker: Send {
     ) -> io::Result<()>;
 }
 
+pub(crate) fn new(hub: SharedHub) -> Box<dyn Worker> {
+    let ((jobs, receiver), origin) = (mpsc::channel(), None);
+    Box::new((Handle { hub, jobs, origin }, receiver))
+}
+
 type Reader<'f> = &'f mut dyn FnMut(AfterStep<'_>) -> io::Result<()>;
 
 impl Worker for (Handle, Receiver<Job>) {
     fn handle(&self) -> Handle {
         self.0.clone()
+    }
+
+    #[cfg(feature = "http")]
+    fn into_parts(self: Box<Self>) -> (Handle, Receiver<Job>) {
+        *self
     }
 
     fn run_beside(
@@ -42,14 +55,9 @@ impl Worker for (Handle, Receiver<Job>) {
             let farewell = Farewell(handle, shared);
             let worker = scope.spawn(move || work(shared, deferred, server, jobs));
             IS_SERVING.set(true);
-            let outcome = read(
-                &mut |connection, has_panicked| match lock_deferred(deferred)
-                    .note(connection, server)
-                {
-                    Some(ticket) if has_panicked => deferred::fail(connection, server, ticket),
-                    _ => Ok(()),
-                },
-            );
+            let outcome = read(&mut |connection, has_panicked| {
+                lock_deferred(deferred).after_handler(connection, server, has_panicked)
+            });
             IS_SERVING.set(false);
             outcome.inspect_err(|_| lock(shared).engine().reset())?;
             drop(farewell);
@@ -78,6 +86,16 @@ impl Drop for Farewell<'_, '_> {
     }
 }
 
+pub(crate) fn next_job(
+    jobs: &Receiver<Job>,
+    deadline: Option<Instant>,
+) -> Result<Job, RecvTimeoutError> {
+    match deadline {
+        Some(at) => jobs.recv_timeout(at.saturating_duration_since(Instant::now())),
+        None => jobs.recv().map_err(RecvTimeoutError::from),
+    }
+}
+
 fn work(
     shared: &Shared<'_>,
     deferred: &Mutex<Deferred>,
@@ -85,23 +103,17 @@ fn work(
     jobs: Receiver<Job>,
 ) -> Result<(), Error> {
     IS_SERVING.set(true);
-    let (mut input_ended, mut deadline) = (false, None::<Instant>);
+    let (mut input_ended, mut deadline) = (false, None);
     loop {
-        let job = match deadline {
-            Some(at) => jobs.recv_timeout(at.saturating_duration_since(Instant::now())),
-            None => jobs.recv().map_err(RecvTimeoutError::from),
-        };
+        let job = next_job(&jobs, deadline);
         let connection = &mut *lock(shared);
         let mut deferred = lock_deferred(deferred);
         match job {
-            Ok(Job::Resume(ticket, work)) => {
-                deferred.note_life(ticket);
-                let resume = || connection.resume(server, ticket).map_or(Ok(()), work);
-                let outcome = catch_unwind(AssertUnwindSafe(resume));
-                outcome.unwrap_or_else(|_| deferred::fail(connection, server, ticket))?;
-            }
+            Ok(Job::Resume(ticket, work)) => deferred.resume(connection, server, ticket, work)?,
             Ok(Job::Died(origin)) => deferred.note_death(connection, server, origin),
             Ok(Job::StdinClosed) => input_ended = true,
+            #[cfg(feature = "http")]
+            Ok(Job::Traffic(_)) => {}
             Ok(Job::Flush) | Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => return Ok(()),
         }

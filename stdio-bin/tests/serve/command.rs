@@ -132,3 +132,15 @@ mod linux {
         assert!((0..10).any(|_| is_still()));
     }
 }
+
+#[cfg(not(feature = "http"))]
+#[test]
+fn a_build_without_http_says_how_to_get_it() {
+    let output = picomcp(&["serve", "--http", "0"]).output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    let cause = String::from_utf8(output.stderr).unwrap();
+    assert!(
+        cause.contains("cargo install --locked --path stdio-bin --features http"),
+        "{cause}"
+    );
+}

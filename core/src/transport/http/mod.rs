@@ -8,3 +8,4 @@ pub(crate) mod receiver;
 pub(crate) mod response;
 pub(crate) mod terms;
 pub(crate) mod text;
+pub(crate) mod verdict;

@@ -21,7 +21,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Serve example tools on stdin and stdout (the default)
+    /// Serve example tools on stdin and stdout (the default), or over HTTP
     Serve(serve::Args),
     #[cfg(feature = "audit")]
     Audit(audit::Args),

@@ -10,6 +10,7 @@ mod cli;
 #[allow(dead_code, unused_imports, reason = "each command uses a part of it")]
 mod connection;
 mod deprecations;
+mod listen;
 #[cfg(any(feature = "audit", feature = "connection"))]
 mod orphans;
 #[cfg(feature = "bridge")]

@@ -7,6 +7,8 @@
 pub mod embedded;
 mod event_loop;
 mod hosts;
+#[cfg(feature = "http")]
+mod http;
 mod machine;
 mod open;
 mod os;
@@ -21,7 +23,7 @@ use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::Duration;
 
-use crate::terminal;
+use crate::{listen, terminal};
 use event_loop::EventLoop;
 use hosts::Outbox;
 use machine::{Bridge, HostId, Input, Peer, STDIO, Settings};
@@ -35,7 +37,7 @@ const CHUNK: usize = 8192;
 /// How many events may wait for the main thread.
 const EVENTS: usize = 64;
 
-/// Connect an MCP host on stdio to a board on a serial port or a socket
+/// Connect an MCP host, on stdio or over HTTP, to a board on a serial port or a socket
 #[derive(Clone, clap::Args)]
 pub struct Args {
     /// The serial port, such as /dev/ttyACM0 or COM3 (see `picomcp ports`) [default: the only USB one]
@@ -45,15 +47,21 @@ pub struct Args {
     /// How often to make sure that a quiet board still has its subscriptions; 0 for never
     #[arg(long, value_name = "SECONDS", default_value = "5", value_parser = seconds)]
     keepalive: Duration,
+    #[command(flatten)]
+    listen: listen::Args,
 }
 
 impl Args {
-    fn into_options(self) -> Options {
-        Options {
+    fn into_parts(mut self) -> (Options, listen::Args) {
+        if self.port.is_none() && self.options.usb.is_none() && self.options.tcp.is_none() {
+            self.port = self.listen.take_serial_port();
+        }
+        let options = Options {
             port: self.port,
             keepalive: self.keepalive,
             ..self.options
-        }
+        };
+        (options, self.listen)
     }
 }
 
@@ -139,6 +147,17 @@ pub fn run(args: Args) -> ExitCode {
             return ExitCode::FAILURE;
         }
     };
+    let (options, listen) = args.into_parts();
+    match listen.bind() {
+        #[cfg(feature = "http")]
+        Ok(Some(listener)) => return http::run(listener, options, signals, events, &inbox),
+        Ok(None) => {}
+        Err(cause) => {
+            terminal::note(format_args!("picomcp bridge: {cause}"));
+            return ExitCode::from(2);
+        }
+    }
+    Signals::watch_stdout(&events);
     let from_host = events.clone();
     thread::spawn(move || {
         if let Err(error) = hosts::read(STDIO, io::stdin(), &from_host) {
@@ -146,7 +165,6 @@ pub fn run(args: Args) -> ExitCode {
         }
         let _ = from_host.send(Event::Input(Input::StdinClosed));
     });
-    let options = args.into_options();
     let stdout = Outbox::new(STDIO, io::stdout(), None, events.clone());
     let event_loop = EventLoop::new(options.bridge(), signals, stdout);
     drive(event_loop, options, events, &inbox)

@@ -11,7 +11,7 @@ mod scratchpad;
 #[cfg(feature = "scratchpad")]
 mod waits;
 
-use crate::terminal;
+use crate::{listen, terminal};
 use picomcp::{Server, Tools};
 use picomcp_stdio::{Event, Stdio};
 use std::io::{self, IsTerminal};
@@ -25,6 +25,8 @@ pub struct Args {
     #[cfg_attr(feature = "clap", arg(long, value_name = "BYTES", default_value_t = Stdio::DEFAULT_MAX_FRAME as u32))]
     #[cfg_attr(feature = "clap", arg(value_parser = clap::value_parser!(u32).range(FRAME_LIMITS)))]
     pub max_frame: u32,
+    #[cfg_attr(feature = "clap", command(flatten))]
+    pub listen: listen::Args,
 }
 
 #[derive(Tools)]
@@ -54,12 +56,19 @@ static SERVER: Server = scratchpad::offer(BASIC);
 static SERVER: Server = BASIC;
 
 pub fn run(args: Args) -> ExitCode {
-    if io::stdin().is_terminal() {
+    let is_on_stdio = args.listen.http.is_none();
+    let stdio = Stdio::new().max_frame(args.max_frame as usize);
+    let stdio = match args.listen.bind() {
+        #[cfg(feature = "http")]
+        Ok(Some(listener)) => stdio.http(listener),
+        Ok(None) => stdio,
+        Err(cause) => return fail(cause),
+    };
+    if is_on_stdio && io::stdin().is_terminal() {
         terminal::note(
             "picomcp: waiting for MCP requests on stdin, one a line. Ctrl-D ends; `picomcp --help` says more.",
         );
     }
-    let stdio = Stdio::new().max_frame(args.max_frame as usize);
     #[cfg(feature = "scratchpad")]
     let (stdio, mut pad) = scratchpad::Scratchpad::on(stdio);
     let outcome = stdio.run(&SERVER, move |event| match event {
@@ -81,11 +90,10 @@ pub fn run(args: Args) -> ExitCode {
         #[cfg(not(feature = "scratchpad"))]
         _ => Ok(()),
     });
-    outcome.map_or_else(
-        |error| {
-            terminal::note(format_args!("picomcp: {error}"));
-            ExitCode::from(2)
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    outcome.map_or_else(fail, |()| ExitCode::SUCCESS)
+}
+
+fn fail(cause: impl std::fmt::Display) -> ExitCode {
+    terminal::note(format_args!("picomcp: {cause}"));
+    ExitCode::from(2)
 }

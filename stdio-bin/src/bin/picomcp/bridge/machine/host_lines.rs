@@ -5,7 +5,7 @@ use picomcp::wire::ErrorCode;
 
 use super::message::{Invalid, Message};
 
-const MAX_LINE: usize = 4 << 20;
+pub const MAX_LINE: usize = 4 << 20;
 /// Room for an id of 1 KiB.
 const FINDER_BUFFER: usize = 2100;
 

@@ -13,7 +13,7 @@ mod fault;
 mod forward;
 mod greeting;
 mod host;
-mod host_lines;
+pub mod host_lines;
 mod ids;
 mod link;
 mod message;

@@ -31,6 +31,8 @@ impl Signals {
         Ok(Self)
     }
 
+    pub fn watch_stdout(_: &Events) {}
+
     pub fn received(&self) -> bool {
         false
     }

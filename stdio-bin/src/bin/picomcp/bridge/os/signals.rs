@@ -36,13 +36,16 @@ impl Signals {
                 }
             }
         });
+        Ok(Self { first })
+    }
+
+    pub fn watch_stdout(events: &Events) {
         let events = events.clone();
         thread::spawn(move || {
             if stdout_closes() {
                 let _ = events.send(Event::Input(Input::Left(STDIO)));
             }
         });
-        Ok(Self { first })
     }
 
     pub fn received(&self) -> bool {
