@@ -10,7 +10,7 @@ use tokio::runtime;
 use tokio::sync::oneshot;
 use tokio::task::AbortHandle;
 
-/// What an async handler has of its call.
+/// What an async handler has of its call. [`Stdio::serve_async`] shows it in use.
 #[derive(Clone, Debug)]
 pub struct Context {
     handle: Handle,

@@ -3,6 +3,40 @@
 macro_rules! handler {
     ({ $($ready:tt)* }, $($async:ident)?, $($await:tt)*) => {
         /// An application's side of a [`Connection`]. Only [`call`](Self::call) is required.
+        ///
+        /// This one is blocking. An async one has `async fn call`, and is given to `run`.
+        ///
+        /// ```
+        /// use embedded_io::{Read, ReadReady, Write};
+        /// use picomcp::blocking::{Connection, Handler, Reply};
+        /// use picomcp::{Error, Server, Tools, kind};
+        ///
+        /// #[derive(Tools)]
+        /// enum Tool {
+        ///     /// Counts one more.
+        ///     Count,
+        /// }
+        ///
+        /// static SERVER: Server = Server::new("counter", "1.0.0").tools(Tool::LIST);
+        ///
+        /// struct Counter(u32);
+        ///
+        /// impl Handler for Counter {
+        ///     type Tools = Tool;
+        ///
+        ///     fn call(&mut self, _: Tool, reply: Reply<kind::Call, impl Write>) -> Result<(), Error> {
+        ///         self.0 += 1;
+        ///         reply.send(self.0)
+        ///     }
+        /// }
+        ///
+        /// fn run(mut mcp: Connection<impl Read + ReadReady + Write>) -> ! {
+        ///     let mut counter = Counter(0);
+        ///     loop {
+        ///         _ = mcp.run_once(&SERVER, &mut counter);
+        ///     }
+        /// }
+        /// ```
         #[allow(async_fn_in_trait)] // A connection's futures are not `Send` anyway.
         pub trait Handler {
             /// The enum that derives [`Tools`](macro@crate::Tools).

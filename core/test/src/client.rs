@@ -12,7 +12,7 @@ const BUFFER: usize = 16 * 1024;
 static HUB: Hub = Hub::new();
 
 /// A client, together with the server that it calls. It speaks 2026-07-28 unless made
-/// [`legacy`](Self::legacy).
+/// [`legacy`](Self::legacy). [The crate's page](crate) shows it in use.
 pub struct Client<'a, H> {
     server: &'a Server<'a>,
     handler: H,

@@ -13,6 +13,20 @@ use serde::Serialize;
 
 /// An answer, and an object whose members go in its result's `_meta`. That object must fit in the
 /// [scratch buffer](crate::Buffers::scratch). An error or a question goes without it.
+///
+/// ```
+/// use picomcp::{Error, WithMeta, blocking::Reply, kind};
+///
+/// #[derive(serde::Serialize)]
+/// struct Meta {
+///     #[serde(rename = "com.example/elapsedMs")]
+///     elapsed_ms: u32,
+/// }
+///
+/// fn answer(reply: Reply<kind::Call, impl embedded_io::Write>) -> Result<(), Error> {
+///     reply.send(WithMeta("Done.", Meta { elapsed_ms: 12 }))
+/// }
+/// ```
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct WithMeta<A, M>(pub A, pub M);

@@ -28,6 +28,14 @@ use serde::Serialize;
 pub struct Structured<T>(pub T);
 
 /// A structured result whose content is these blocks, in place of its JSON as text.
+///
+/// ```
+/// use picomcp::{Content, Error, Structured, WithContent, blocking::Reply, kind};
+///
+/// fn answer(reply: Reply<kind::Call, impl embedded_io::Write>) -> Result<(), Error> {
+///     reply.send(WithContent(Structured([3, 4]), &[Content::text("A three and a four.")]))
+/// }
+/// ```
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct WithContent<'a, T>(pub Structured<T>, pub &'a [Content<'a>]);

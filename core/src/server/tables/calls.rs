@@ -39,6 +39,18 @@ impl<'h, const CALLS: usize, const ID: usize> Calls<'h, CALLS, ID> {
 }
 
 /// [`Calls`] in slices, for sizes that are known only at run time.
+///
+/// ```
+/// use picomcp::{Buffers, CallSlot, CallTable, Engine, Hub};
+///
+/// static HUB: Hub = Hub::new();
+///
+/// let count = 12;
+/// let (mut slots, mut ids) = (vec![CallSlot::EMPTY; count], vec![0; count * 80]);
+/// let mut calls = CallTable::new(&HUB, &mut slots, &mut ids);
+/// let buffers = Buffers { frame: &mut [0; 1024], output: &mut [0; 64], scratch: &mut [] };
+/// let engine = Engine::new(buffers).call_table(&mut calls);
+/// ```
 pub struct CallTable<'a>(pub(super) Deferred<'a, Borrowed<'a, CallSlot>>);
 
 impl<'a> CallTable<'a> {

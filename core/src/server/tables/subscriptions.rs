@@ -49,6 +49,18 @@ impl<'h, const STREAMS: usize, const URIS: usize, const LEN: usize>
 }
 
 /// [`Subscriptions`] in slices, for sizes that are known only at run time.
+///
+/// ```
+/// use picomcp::{Buffers, Engine, Hub, StreamSlot, SubscriptionTable, UriSlot};
+///
+/// static HUB: Hub = Hub::new();
+///
+/// let (mut streams, mut uris) = (vec![StreamSlot::EMPTY; 2], vec![UriSlot::EMPTY; 8]);
+/// let mut text = vec![0; (streams.len() + uris.len()) * 64];
+/// let mut table = SubscriptionTable::new(&HUB, &mut streams, &mut uris, &mut text);
+/// let buffers = Buffers { frame: &mut [0; 1024], output: &mut [0; 64], scratch: &mut [] };
+/// let engine = Engine::new(buffers).subscription_table(&mut table);
+/// ```
 pub struct SubscriptionTable<'a>(Subscribers<'a, Borrowed<'a, StreamSlot>, Borrowed<'a, UriSlot>>);
 
 impl<'a> SubscriptionTable<'a> {
