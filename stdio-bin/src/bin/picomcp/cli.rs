@@ -23,6 +23,12 @@ struct Cli {
 enum Command {
     /// Serve example tools on stdin and stdout (the default), or over HTTP
     Serve(serve::Args),
+    #[cfg(feature = "list")]
+    List(crate::client::list::Args),
+    #[cfg(feature = "call")]
+    Call(crate::client::call::Args),
+    #[cfg(feature = "read")]
+    Read(crate::client::read::Args),
     #[cfg(feature = "audit")]
     Audit(audit::Args),
     #[cfg(feature = "bridge")]
@@ -36,6 +42,12 @@ pub fn run() -> ExitCode {
     let cli = Cli::parse();
     match cli.command.unwrap_or(Command::Serve(cli.serve)) {
         Command::Serve(args) => serve::run(args),
+        #[cfg(feature = "list")]
+        Command::List(args) => crate::client::list::run(args),
+        #[cfg(feature = "call")]
+        Command::Call(args) => crate::client::call::run(args),
+        #[cfg(feature = "read")]
+        Command::Read(args) => crate::client::read::run(args),
         #[cfg(feature = "audit")]
         Command::Audit(args) => audit::run(args),
         #[cfg(feature = "bridge")]

@@ -6,6 +6,8 @@ mod audit;
 mod bridge;
 #[cfg_attr(not(feature = "clap"), path = "cli_without_clap.rs")]
 mod cli;
+#[cfg(any(feature = "list", feature = "call", feature = "read"))]
+mod client;
 #[cfg(feature = "connection")]
 #[allow(dead_code, unused_imports, reason = "each command uses a part of it")]
 mod connection;

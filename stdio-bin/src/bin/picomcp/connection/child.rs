@@ -88,10 +88,11 @@ impl Child {
                 self.closed = self.exit().or(Some(cause));
             }
             Some(other) => return Some(other),
-            None if self.closed.is_none() && self.has_exited() => {
-                if self.exited.get_or_insert_with(Instant::now).elapsed() > LAST_OUTPUT {
-                    self.closed = self.exit();
-                }
+            None if self.closed.is_none()
+                && self.has_exited()
+                && self.exited.get_or_insert_with(Instant::now).elapsed() > LAST_OUTPUT =>
+            {
+                self.closed = self.exit();
             }
             None => {}
         }

@@ -30,10 +30,16 @@ impl Log {
         }
     }
 
+    /// Escapes the start of a line, and adds it.
+    pub fn add(&self, line: &[u8]) {
+        let start = &line[..line.len().min(MAX_LINE as usize)];
+        self.push(terminal::escape(start.trim_ascii_end()));
+    }
+
     pub fn read(&self, stream: &mut dyn Read) {
         let (mut stream, mut line) = (BufReader::new(stream), Vec::new());
         while let Ok(1..) = (&mut stream).take(MAX_LINE).read_until(b'\n', &mut line) {
-            self.push(terminal::escape(line.trim_ascii_end()));
+            self.add(&line);
             line.clear();
         }
     }

@@ -156,6 +156,10 @@ impl Connection {
         }
     }
 
+    pub fn add_to_log(&self, line: String) {
+        self.log.add(line.as_bytes());
+    }
+
     /// The last lines of the child's stderr, or of the bridge's log and the board's, escaped.
     pub fn log(&self) -> Vec<String> {
         self.log.lines()
