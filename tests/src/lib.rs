@@ -36,6 +36,9 @@ mod manual {
     #[doc = include_str!("../../docs/stdio.md")]
     mod stdio {}
 
+    #[doc = include_str!("../../docs/tasks.md")]
+    mod tasks {}
+
     #[doc = include_str!("../../docs/tools.md")]
     mod tools {}
 

@@ -35,7 +35,7 @@ impl<P: Platform, const TASKS: usize, const BYTES: usize> Tasks<P, TASKS, BYTES>
     /// [`Buffers`](crate::Buffers::scratch). It takes twice `BYTES` of the stack.
     ///
     /// ```
-    /// use picomcp::{Server, Platform, Tasks, Ticket};
+    /// use picomcp::{Platform, Server, Tasks, Ticket};
     ///
     /// fn finish(tasks: &Tasks<impl Platform, 4, 256>, server: &Server, ticket: Ticket) {
     ///     tasks.resume(server, ticket, &mut [], |reply| reply.send("Calibrated."));

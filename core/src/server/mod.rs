@@ -49,9 +49,6 @@ pub use tables::hub::{Change, Hub};
 pub use tables::parking::Parking;
 #[cfg(any(feature = "tasks", all(feature = "http", feature = "legacy")))]
 pub use tables::platform::Platform;
-#[cfg(feature = "tasks")]
-#[doc(hidden)]
-pub use tables::platform::Platform as TaskPlatform;
 pub use tables::subscriptions::{StreamSlot, SubscriptionTable, Subscriptions, UriSlot};
 pub use transport::Transport;
 pub use uploads::{Upload, Uploads};

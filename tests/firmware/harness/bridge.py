@@ -32,8 +32,8 @@ def command(source: Path = build.ROOT, target: Path = build.TARGET) -> str:
 
 
 @contextmanager
-def plugged_in(image: Image) -> Iterator[Path]:
-    with subprocess.Popen(image.command("pty"), stdout=subprocess.PIPE, text=True) as qemu:
+def plugged_in(image: Image, *options: str) -> Iterator[Path]:
+    with subprocess.Popen([*image.command("pty"), *options], stdout=subprocess.PIPE, text=True) as qemu:
         try:
             assert qemu.stdout
             banner = qemu.stdout.readline()

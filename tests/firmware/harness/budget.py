@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable
 
-from . import Failed, build, expect, greenhouse, instructions, messages, pieces, require, seal, uploads
+from . import Failed, build, expect, greenhouse, instructions, messages, pieces, require, seal, tasks, uploads
 from .device import INITIALIZE, INTERRUPT_STACK, META, Device, call, frame, text
 from .row import KIB, Row
 
@@ -196,6 +196,7 @@ GROUPS = {
     "upload": uploads.rows,
     "checked": checked,
     "seal": seal.rows,
+    "task-cost": tasks.rows,
     "others": others,
     "product": greenhouse.rows,
 }

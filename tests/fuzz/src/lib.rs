@@ -4,6 +4,7 @@ pub mod arguments;
 pub mod large;
 pub mod scanner;
 pub mod server;
+pub mod tasks;
 
 use std::path::Path;
 use std::{env, fs};

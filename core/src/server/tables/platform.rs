@@ -4,6 +4,28 @@
 /// keeps them.
 ///
 /// Its methods are called outside the table's critical section.
+///
+/// ```
+/// use picomcp::Platform;
+///
+/// struct Board;
+///
+/// impl Platform for Board {
+///     fn now_ms(&self) -> u64 {
+///         milliseconds_since_reset()
+///     }
+///
+///     fn random(&self) -> [u8; 16] {
+///         read_hardware_generator()
+///     }
+///
+///     fn ttl_ms(&self) -> u32 {
+///         60_000 // A small table is free again sooner.
+///     }
+/// }
+/// # fn milliseconds_since_reset() -> u64 { 0 }
+/// # fn read_hardware_generator() -> [u8; 16] { [0; 16] }
+/// ```
 pub trait Platform: Sync {
     /// Milliseconds since any fixed moment, such as the last reset. It must never go back.
     fn now_ms(&self) -> u64;

@@ -60,6 +60,21 @@ fn a_list_that_the_board_could_not_parse_is_sent_again_but_not_forever() {
 }
 
 #[test]
+fn a_request_about_a_task_is_sent_again_after_a_replugging() {
+    for method in ["tasks/get", "tasks/update", "tasks/cancel"] {
+        let mut sim = Sim::new();
+        sim.send(modern(legacy(1, method, json!({"taskId": "a"}))));
+        assert!(!sim.wire.is_empty());
+        sim.unplug();
+        assert!(sim.replies(1).is_empty());
+        sim.plug();
+        sim.run(TIMEOUT);
+        let reply = sim.reply(1).to_string();
+        assert!(!reply.contains("picomcp bridge"), "{reply}");
+    }
+}
+
+#[test]
 fn unplugging_fails_what_was_sent_and_keeps_what_was_not() {
     let mut sim = Sim::new();
     sim.send_all([

@@ -48,7 +48,7 @@ impl<'h, const CALLS: usize, const BYTES: usize, const ID: usize> TaskCalls<'h, 
     }
 }
 
-/// [`TaskCalls`] in slices, for a [`TaskTable`].
+/// [`TaskCalls`] in slices, for a [`TaskTable`], which has an example.
 pub struct TaskCallTable<'a>(Link<'a, Borrowed<'a, CallSlot>, &'a mut [u8], &'a mut [u8]>);
 
 impl<'a> TaskCallTable<'a> {

@@ -1,7 +1,7 @@
 //! A link's access to the shared table. Each method is one critical section.
 
 use super::slot::{Status, TaskSlot};
-use super::storage::{AnyTasks, TaskRows};
+use super::storage::{AnyTasks, TaskRows, Work};
 use crate::json::search;
 use crate::rpc::refusal::ErrorTemplate;
 use crate::server::pending::Ticket;
@@ -35,14 +35,26 @@ pub(super) struct Moment {
 }
 
 impl Moment {
-    pub(super) fn note_change(self, slot: &mut TaskSlot) {
+    #[inline(never)]
+    pub(super) fn note_change(&self, slot: &mut TaskSlot) {
         slot.updated = self.now.max(slot.updated);
         self.keep(slot);
     }
 
-    pub(super) fn keep(self, slot: &mut TaskSlot) {
+    pub(super) fn keep(&self, slot: &mut TaskSlot) {
         slot.expires = self.expires.max(slot.expires);
     }
+}
+
+#[inline(never)]
+fn row_of<'r>(
+    rows: &'r mut TaskRows<'_>,
+    ticket: &Ticket,
+    moment: &Moment,
+) -> Option<(&'r mut TaskSlot, &'r mut [u8])> {
+    let mut slots = rows.slots().iter();
+    let place = slots.position(|slot| slot.ticket == *ticket && moment.now < slot.expires)?;
+    rows.get_mut(place)
 }
 
 impl<'h> SharedTasks<'h> {
@@ -58,16 +70,20 @@ impl<'h> SharedTasks<'h> {
     }
 
     /// Runs `work` on a table in which no task that has expired is open.
-    fn access(&mut self, work: &mut dyn FnMut(&mut TaskRows<'_>, Moment)) {
+    fn access(&mut self, work: &mut impl FnMut(&mut TaskRows<'_>, Moment)) {
+        self.run(work);
+    }
+
+    fn run(&mut self, work: &mut dyn Work<Moment>) {
         let now = self.platform().now_ms();
         let expires = now.saturating_add(self.platform().ttl_ms().into());
-        self.table.lock(&mut |rows| {
+        self.table.lock(&mut |rows: &mut TaskRows<'_>, ()| {
             for slot in rows.slots_mut() {
                 if slot.expires <= now {
                     slot.end(Status::Cancelled);
                 }
             }
-            work(rows, Moment { now, expires });
+            work.run(rows, Moment { now, expires });
             self.next_event = NEVER;
             for slot in rows.slots() {
                 if slot.has_event {
@@ -109,22 +125,13 @@ impl<'h> SharedTasks<'h> {
         ticket: Ticket,
     ) -> Result<Option<Ticket>, &'static ErrorTemplate> {
         let principal = request.principal();
-        let mut task = TaskSlot {
-            status: Status::Working,
-            capabilities: request.capabilities(),
-            ticket,
-            id: self.platform().random(),
-            name_hash: hash(request.string(Member::Name)),
-            entry: request.info.entry.get().unwrap_or_default(),
-            principal_end: principal.len(),
-            body_end: principal.len(),
-            message_end: principal.len(),
-            ..TaskSlot::EMPTY
-        };
+        let id: [u32; 4] = bytemuck::cast(self.platform().random());
+        let capabilities = request.capabilities();
+        let name_hash = hash(request.string(Member::Name));
         let mut insert = |rows: &mut TaskRows<'_>, moment: Moment| {
             let is_free = |slot: &TaskSlot| slot.expires <= moment.now;
             let mut slots = rows.slots().iter();
-            if slots.any(|slot| !is_free(slot) && search::same(&slot.id, &task.id)) {
+            if slots.any(|slot| !is_free(slot) && slot.id == id) {
                 return Err(&SAME_ID);
             }
             let place = rows.slots().iter().position(is_free);
@@ -133,9 +140,22 @@ impl<'h> SharedTasks<'h> {
                 return Err(&LONG_PRINCIPAL);
             }
             let unreported = slot.has_event.then_some(slot.ticket);
-            task.created = moment.now;
-            moment.note_change(&mut task);
-            *slot = task;
+            *slot = TaskSlot {
+                status: Status::Working,
+                capabilities,
+                ticket,
+                // Copied as a whole, it would link `memmove`.
+                id: [id[0], id[1], id[2], id[3]],
+                created: moment.now,
+                updated: moment.now,
+                expires: moment.expires,
+                name_hash,
+                entry: request.info.entry.get().unwrap_or_default(),
+                principal_end: principal.len(),
+                body_end: principal.len(),
+                message_end: principal.len(),
+                ..TaskSlot::EMPTY
+            };
             Ok(unreported)
         };
         let mut outcome = Err(&FULL);
@@ -169,13 +189,11 @@ impl<'h> SharedTasks<'h> {
     pub(super) fn with_task(
         &mut self,
         ticket: Ticket,
-        work: &mut dyn FnMut(&mut TaskSlot, &mut [u8], Moment),
+        work: &mut impl FnMut(&mut TaskSlot, &mut [u8], Moment),
     ) -> bool {
         let mut is_found = false;
         self.access(&mut |rows, moment| {
-            let mut slots = rows.slots().iter();
-            let place = slots.position(|slot| slot.ticket == ticket && moment.now < slot.expires);
-            if let Some((slot, text)) = place.and_then(|place| rows.get_mut(place)) {
+            if let Some((slot, text)) = row_of(rows, &ticket, &moment) {
                 work(slot, text, moment);
                 is_found = true;
             }

@@ -33,7 +33,7 @@ pub struct TaskSlot {
     pub(super) has_event: bool,
     pub(super) capabilities: CapabilitySet,
     pub(super) ticket: Ticket,
-    pub(super) id: [u8; 16],
+    pub(super) id: [u32; 4],
     pub(super) created: u64,
     pub(super) updated: u64,
     /// From then on the slot is free.
@@ -58,7 +58,7 @@ impl TaskSlot {
         has_event: false,
         capabilities: 0,
         ticket: Ticket([0; 2]),
-        id: [0; 16],
+        id: [0; 4],
         created: 0,
         updated: 0,
         expires: 0,
@@ -79,7 +79,8 @@ impl TaskSlot {
     /// The id as the client knows it.
     pub(super) fn hex_id(&self) -> [u8; 32] {
         let mut text = [0; 32];
-        for (pair, byte) in text.as_chunks_mut().0.iter_mut().zip(&self.id) {
+        let id = bytemuck::bytes_of(&self.id);
+        for (pair, byte) in text.as_chunks_mut().0.iter_mut().zip(id) {
             *pair = [byte >> 4, byte & 0xf]
                 .map(|digit| digit + if digit < 10 { b'0' } else { b'a' - 10 });
         }

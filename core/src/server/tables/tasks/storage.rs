@@ -16,7 +16,7 @@ pub(super) type TaskRows<'r> = dyn Rows<Slot = TaskSlot> + 'r;
 /// on any connection of the same [principal](crate::Request::principal).
 ///
 /// ```
-/// use picomcp::{Buffers, Engine, Hub, TaskCalls, Platform, Tasks};
+/// use picomcp::{Buffers, Engine, Hub, Platform, TaskCalls, Tasks};
 ///
 /// struct Board;
 ///
@@ -54,6 +54,26 @@ impl<P: Platform, const TASKS: usize, const BYTES: usize> Tasks<P, TASKS, BYTES>
 }
 
 /// [`Tasks`] in slices, for sizes that are known only at run time.
+///
+/// ```
+/// use picomcp::{Buffers, CallSlot, CallTable, Engine, Hub, Platform};
+/// use picomcp::{TaskCallTable, TaskSlot, TaskTable};
+///
+/// static HUB: Hub = Hub::new();
+///
+/// fn serve(platform: impl Platform, count: usize, bytes: usize) {
+///     let (mut slots, mut text) = (vec![TaskSlot::EMPTY; count], vec![0; count * bytes]);
+///     let tasks = TaskTable::new(platform, &mut slots, &mut text);
+///
+///     // Each engine has the rest for itself.
+///     let (mut call_slots, mut ids) = ([CallSlot::EMPTY; 2], [0; 2 * 80]);
+///     let calls = CallTable::new(&HUB, &mut call_slots, &mut ids);
+///     let (mut id, mut buffer) = ([0; 80], vec![0; 2 * bytes]);
+///     let mut calls = TaskCallTable::new(calls, &tasks, &mut id, &mut buffer);
+///     let buffers = Buffers { frame: &mut [0; 1024], output: &mut [0; 64], scratch: &mut [] };
+///     let engine = Engine::new(buffers).task_table(&mut calls);
+/// }
+/// ```
 pub struct TaskTable<'a, P>(pub(super) Guarded<P, Borrowed<'a, TaskSlot>>);
 
 impl<'a, P: Platform> TaskTable<'a, P> {
@@ -76,11 +96,22 @@ impl<P, R> Guarded<P, R> {
     }
 }
 
+/// A closure on the table. The vtable of a `dyn FnMut` would link a second copy of its code.
+pub(super) trait Work<A> {
+    fn run(&mut self, rows: &mut TaskRows<'_>, argument: A);
+}
+
+impl<A, F: FnMut(&mut TaskRows<'_>, A)> Work<A> for F {
+    fn run(&mut self, rows: &mut TaskRows<'_>, argument: A) {
+        self(rows, argument);
+    }
+}
+
 /// A table of any size.
 pub(super) trait AnyTasks: Sync {
     fn platform(&self) -> &dyn Platform;
     /// Runs `work` in a critical section. It must call nothing of the application's.
-    fn lock(&self, work: &mut dyn FnMut(&mut TaskRows<'_>));
+    fn lock(&self, work: &mut dyn Work<()>);
 }
 
 impl<P: Platform, R: Rows<Slot = TaskSlot>> AnyTasks for Guarded<P, R> {
@@ -88,10 +119,10 @@ impl<P: Platform, R: Rows<Slot = TaskSlot>> AnyTasks for Guarded<P, R> {
         &self.platform
     }
 
-    fn lock(&self, work: &mut dyn FnMut(&mut TaskRows<'_>)) {
+    fn lock(&self, work: &mut dyn Work<()>) {
         critical_section::with(|token| {
             if let Ok(mut rows) = self.rows.borrow(token).try_borrow_mut() {
-                work(&mut *rows);
+                work.run(&mut *rows, ());
             }
         });
     }

@@ -238,6 +238,9 @@ impl Message {
                 | "resources/unsubscribe"
                 | "subscriptions/listen"
                 | "logging/setLevel"
+                | "tasks/get"
+                | "tasks/update"
+                | "tasks/cancel"
         )
     }
 
