@@ -1,7 +1,7 @@
 // Drives @modelcontextprotocol/client 2.x.
-import { Client } from "@modelcontextprotocol/client";
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { capabilities, commonOrders, handlers, identity, modern, obey, server } from "./orders.mjs";
+import { capabilities, commonOrders, handlers, identity, modern, obey, server, url } from "./orders.mjs";
 
 const client = new Client(identity, {
   capabilities,
@@ -35,5 +35,6 @@ if (modern) {
   };
 }
 
-await obey(() => client.connect(new StdioClientTransport(server)), orders);
+const transport = url ? new StreamableHTTPClientTransport(url) : new StdioClientTransport(server);
+await obey(() => client.connect(transport), orders);
 await client.close();

@@ -4,13 +4,14 @@ import asyncio
 
 import orders
 from mcp import ClientSession, stdio_client, types
+from mcp.client.streamable_http import streamable_http_client
 from pydantic import AnyUrl
 
 
 class Driver(orders.Driver):
     async def main(self) -> None:
         async with (
-            stdio_client(orders.SERVER) as (incoming, outgoing),
+            streamable_http_client(orders.URL) if orders.URL else stdio_client(orders.SERVER) as (incoming, outgoing, *_),
             ClientSession(
                 incoming,
                 outgoing,

@@ -11,7 +11,7 @@ from mcp import Client, types
 class Driver(orders.Driver):
     async def main(self) -> None:
         self.client = Client(
-            orders.SERVER,
+            orders.URL or orders.SERVER,
             mode="auto" if orders.MODERN else "legacy",
             elicitation_callback=self.on_question,
             list_roots_callback=self.on_roots,

@@ -10,6 +10,7 @@ import { createInterface } from "node:readline";
 const [revision = "", command = "", ...args] = process.argv.slice(2);
 export const modern = revision === "2026-07-28";
 export const server = { command, args };
+export const url = command.startsWith("http://") ? new URL(command) : undefined;
 export const identity = { name: "interop", version: "1.0.0" };
 export const capabilities = { elicitation: { form: {} }, roots: {}, sampling: {} };
 

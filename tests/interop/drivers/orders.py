@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 MODERN = sys.argv[1] == "2026-07-28"
 SERVER = StdioServerParameters(command=sys.argv[2], args=sys.argv[3:])
+URL = sys.argv[2] if sys.argv[2].startswith("http://") else None
 
 
 def report(kind: str, value: object) -> None:

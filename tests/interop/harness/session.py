@@ -45,7 +45,8 @@ class Session(ABC):
     def __init__(self, revision: str, server: Command, folder: Path) -> None:
         self.revision = revision
         self.folder = folder
-        self.server = [str(word) for word in (HERE / "tap", folder, *server)]
+        is_url = str(server[0]).startswith("http://")
+        self.server = [str(word) for word in (server if is_url else (HERE / "tap", folder, *server))]
         self.events: dict[str, list[Json]] = defaultdict(list)
 
     @abstractmethod
