@@ -51,7 +51,7 @@ pub struct Stdio {
     hub: SharedHub,
     worker: Option<Box<dyn Worker>>,
     #[cfg(feature = "http")]
-    listener: Option<crate::http::Listener>,
+    listener: Option<(crate::http::Listener, crate::http::engines::Run)>,
 }
 
 impl Stdio {
@@ -101,7 +101,7 @@ impl Stdio {
     /// until its handler returns an error. See [`http`](crate::http).
     #[cfg(feature = "http")]
     pub fn http(mut self, listener: crate::http::Listener) -> Self {
-        self.listener = Some(listener);
+        self.listener = Some((listener, crate::http::engines::run));
         self
     }
 
@@ -141,10 +141,12 @@ impl Stdio {
     ) -> io::Result<()> {
         let handler = crate::uploads::abort_after_panic(handler);
         #[cfg(feature = "http")]
-        if let Some(listener) = self.listener {
+        if let Some((listener, run)) = self.listener {
             let worker = self.worker.unwrap_or_else(|| worker::new(self.hub));
             let (handle, jobs) = worker.into_parts();
-            return crate::http::engines::run(listener, self.sizes, handle, &jobs, server, handler);
+            return run(listener, self.sizes, handle, &jobs, server, &mut {
+                handler
+            });
         }
         #[cfg(feature = "tasks")]
         let mut task_memory = TaskMemory::new(self.sizes.tasks);

@@ -1,6 +1,7 @@
 //! Accepts connections, and limits their number and how long they may stall.
 
 use super::gateway::{Gateway, MAX_REQUESTS};
+use super::idle::{Busy, IdleSince};
 use super::link::lock;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
@@ -23,25 +24,6 @@ const HEAD_TIMEOUT: Duration = Duration::from_secs(30);
 const WRITE_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_HEAD: usize = 64 << 10;
 const ACCEPT_PAUSE: Duration = Duration::from_millis(10);
-
-/// When a connection's last response ended, or `None` during a request.
-type IdleSince = Arc<Mutex<Option<Instant>>>;
-
-/// Marks a connection as in use, until it is dropped.
-pub(super) struct Busy(IdleSince);
-
-impl Busy {
-    fn new(idle_since: &IdleSince) -> Self {
-        *lock(idle_since) = None;
-        Self(Arc::clone(idle_since))
-    }
-}
-
-impl Drop for Busy {
-    fn drop(&mut self) {
-        *lock(&self.0) = Some(Instant::now());
-    }
-}
 
 pub(super) async fn accept(listener: TcpListener, gateway: Arc<Gateway>) {
     let mut open = Vec::<(AbortHandle, IdleSince)>::new();

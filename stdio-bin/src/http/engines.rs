@@ -14,6 +14,11 @@ use std::marker::PhantomData;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 
 type Link = Connection<'static, Output>;
+type Handler<'h> = &'h mut dyn FnMut(Event<'_>) -> Result<(), Error>;
+
+/// [`run`] is reached only through this pointer, so a server that stays on stdio links no HTTP.
+pub(crate) type Run =
+    fn(Listener, Sizes, Handle, &Receiver<Job>, &Server<'_>, Handler<'_>) -> io::Result<()>;
 
 #[derive(Default)]
 struct Engines {
@@ -43,9 +48,9 @@ impl Resume for (&mut Connection<'_, Output>, &mut Engines) {
     }
 }
 
-struct Pool<'s, H> {
+struct Pool<'s> {
     server: &'s Server<'s>,
-    handler: H,
+    handler: Handler<'s>,
     new_engine: &'s dyn Fn() -> Engine<'static>,
     engines: Engines,
     deferred: Deferred,
@@ -57,7 +62,7 @@ pub(crate) fn run(
     handle: Handle,
     jobs: &Receiver<Job>,
     server: &Server<'_>,
-    handler: impl FnMut(Event<'_>) -> Result<(), Error>,
+    handler: Handler<'_>,
 ) -> io::Result<()> {
     // Engines are made as more clients come at once, and are used again until the process ends.
     let common = &*Box::leak(Box::new(Common {
@@ -86,7 +91,7 @@ pub(crate) fn run(
     outcome.map_err(to_io)
 }
 
-impl<H: FnMut(Event<'_>) -> Result<(), Error>> Pool<'_, H> {
+impl Pool<'_> {
     fn serve(&mut self, jobs: &Receiver<Job>) -> Result<(), Error> {
         let (server, mut deadline) = (self.server, None);
         loop {

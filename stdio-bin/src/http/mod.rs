@@ -27,6 +27,7 @@ mod connections;
 pub(crate) mod engines;
 mod gateway;
 mod head;
+mod idle;
 mod link;
 mod listener;
 mod message;

@@ -1,6 +1,6 @@
 //! Responses: one JSON message, or a stream of events.
 
-use super::connections::Busy;
+use super::idle::Busy;
 use super::link::{Exchange, Frame};
 use super::message::{self, Id};
 use hyper::StatusCode;

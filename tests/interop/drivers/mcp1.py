@@ -11,7 +11,11 @@ from pydantic import AnyUrl
 class Driver(orders.Driver):
     async def main(self) -> None:
         async with (
-            streamable_http_client(orders.URL) if orders.URL else stdio_client(orders.SERVER) as (incoming, outgoing, *_),
+            streamable_http_client(orders.URL) if orders.URL else stdio_client(orders.SERVER) as (
+                incoming,
+                outgoing,
+                *_,
+            ),
             ClientSession(
                 incoming,
                 outgoing,

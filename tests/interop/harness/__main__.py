@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from . import memory, others, scenarios, schema
+from . import memory, others, over_http, scenarios, schema
 from .clients import CLIENTS, RECORDS, Client
 from .session import BIN, Session
 
@@ -24,7 +24,7 @@ ON_DEFAULT_BUILD: dict[str, Callable[[Session], None]] = {
     "era": scenarios.era,
 }
 COLUMNS = [*ON_DEFAULT_BUILD, "deprecated", "no-legacy", "schema"]
-OTHERS = {
+OTHERS = over_http.CHECKS | {
     "audit of server.mjs": others.audit,
     "client example": others.client_example,
     "memory example": memory.compare,

@@ -83,7 +83,7 @@ def bridged() -> Iterator[int]:
         for descriptor in board, port:
             stack.callback(os.close, descriptor)
         tty.setraw(port)
-        stack.enter_context(running("serve", stdin=board, stdout=board))
+        stack.enter_context(running("serve", stdin=board, stdout=board, stderr=subprocess.DEVNULL))
         yield stack.enter_context(listening("bridge", os.ttyname(port), "--baud", "4000000"))
 
 
@@ -97,23 +97,23 @@ def subscribe(session: Session) -> None:
 
 def cancel(session: Session, relay: Relay) -> None:
     """A modern client closes its request, and a legacy one sends a notification."""
-    arguments = {"ms": 10000}
+    arguments = {"ms": 20000}
     session.events["progress"].clear()
     session.order("start", name="wait", arguments=arguments)
-    until("progress", lambda: [step for step in session.events["progress"] if step[1] == 10000])
+    until("progress", lambda: [step for step in session.events["progress"] if step[1] == 20000])
     [call] = [it for it in relay.messages("client") if it.get("params", {}).get("arguments") == arguments]
     expect(session.order("cancel", request_id=call["id"]), "cancelled")
 
     def steps() -> int:
-        return sum(it.get("params", {}).get("total") == 10000 for it in relay.messages("server"))
+        return sum(it.get("params", {}).get("total") == 20000 for it in relay.messages("server"))
 
     def has_stopped() -> bool:
         before = steps()
-        expect(session.call("wait", ms=1200), "Waited 1200 ms.")
+        expect(session.call("wait", ms=2200), "Waited 2200 ms.")
         return steps() == before
 
     until("end of the progress", has_stopped)
-    assert "Waited 10000 ms." not in json.dumps(relay.messages("server")), "the call ran to its end"
+    assert "Waited 20000 ms." not in json.dumps(relay.messages("server")), "the call ran to its end"
 
 
 def era(session: Session, relay: Relay) -> None:
@@ -143,7 +143,10 @@ def check(client: Client, revision: str, name: str, start: Callable[[], Abstract
                 scenario(session)
 
 
-SERVERS: dict[str, Callable[[], AbstractContextManager[int]]] = {"serve": partial(listening, "serve"), "bridge": bridged}
+SERVERS: dict[str, Callable[[], AbstractContextManager[int]]] = {
+    "serve": partial(listening, "serve"),
+    "bridge": bridged,
+}
 CHECKS: dict[str, Callable[[], None]] = {
     f"{name} --http with {client.name} {revision}": partial(check, client, revision, name, start)
     for name, start in SERVERS.items()

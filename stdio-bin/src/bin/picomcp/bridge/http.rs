@@ -3,6 +3,8 @@
 use std::io;
 use std::process::ExitCode;
 use std::sync::mpsc::Receiver;
+use std::thread;
+use std::time::Duration;
 
 use picomcp_stdio::http::{Listener, Traffic};
 
@@ -15,6 +17,8 @@ use super::{Event, Events, Options, drive, log};
 
 /// Later bridges count their ids up from 1.
 const FIRST_HOST: HostId = 1 << 63;
+/// Lets the responses go out that say why the port did not open.
+const LINGER: Duration = Duration::from_millis(250);
 
 /// Runs until a signal comes, or the port turns out not to open.
 pub fn run(
@@ -34,7 +38,9 @@ pub fn run(
     // The bridge lasts as long as its first host, which here never speaks.
     let first = Outbox::new(STDIO, io::sink(), None, events.clone());
     let event_loop = EventLoop::new(options.bridge(), signals, first);
-    drive(event_loop, options, events, inbox)
+    let status = drive(event_loop, options, events, inbox);
+    thread::sleep(LINGER);
+    status
 }
 
 fn event_for(traffic: Traffic, events: &Events) -> Event {

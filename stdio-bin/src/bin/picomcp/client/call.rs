@@ -17,7 +17,9 @@ use crate::connection;
 
 /// Call a tool of any server, and print the result
 #[derive(clap::Args)]
-#[command(override_usage = "picomcp call [OPTIONS] <TOOL> [NAME=VALUE]... <--url URL | --port PORT | --usb IDS | --tcp ADDRESS | -- COMMAND...>")]
+#[command(
+    override_usage = "picomcp call [OPTIONS] <TOOL> [NAME=VALUE]... <--url URL | --port PORT | --usb IDS | --tcp ADDRESS | -- COMMAND...>"
+)]
 pub struct Args {
     /// The tool's name (see `picomcp list`)
     tool: String,

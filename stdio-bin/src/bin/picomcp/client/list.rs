@@ -16,7 +16,9 @@ use crate::connection;
 
 /// List the tools, resources and prompts of any server
 #[derive(clap::Args)]
-#[command(override_usage = "picomcp list [OPTIONS] <--url URL | --port PORT | --usb IDS | --tcp ADDRESS | -- COMMAND...>")]
+#[command(
+    override_usage = "picomcp list [OPTIONS] <--url URL | --port PORT | --usb IDS | --tcp ADDRESS | -- COMMAND...>"
+)]
 pub struct Args {
     /// Print one JSON object
     #[arg(long)]

@@ -17,7 +17,9 @@ const NOT_FOUND: [i64; 2] = [-32602, -32002];
 
 /// Print a resource of any server
 #[derive(clap::Args)]
-#[command(override_usage = "picomcp read [OPTIONS] <URI> <--url URL | --port PORT | --usb IDS | --tcp ADDRESS | -- COMMAND...>")]
+#[command(
+    override_usage = "picomcp read [OPTIONS] <URI> <--url URL | --port PORT | --usb IDS | --tcp ADDRESS | -- COMMAND...>"
+)]
 pub struct Args {
     /// The resource's URI (see `picomcp list`)
     uri: String,

@@ -76,8 +76,10 @@ impl Bridge {
     }
 
     pub(super) fn abandon(&mut self, cause: &str) {
-        while let Some(job) = self.dequeue(STDIO) {
-            self.fail(&job, &Fault::Unreachable(cause.to_owned()));
+        for host in Vec::from_iter(self.hosts.keys().copied()) {
+            while let Some(job) = self.dequeue(host) {
+                self.fail(&job, &Fault::Unreachable(cause.to_owned()));
+            }
         }
         self.phase = Phase::Abandoned;
     }

@@ -16,19 +16,21 @@ mod ethernet;
 #[path = "../../time.rs"]
 mod time;
 
-use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use core::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use embassy_executor::Spawner;
 use embassy_net::tcp::TcpSocket;
 use embassy_net::{Config, Ipv4Address, Ipv4Cidr, Stack, StackResources, StaticConfigV4};
-use embassy_time::{Duration, with_timeout};
+use embassy_time::{Duration, Instant, with_timeout};
 use picomcp::asynch::{Connection, Event};
-use picomcp::http::Endpoint;
-use picomcp::{Buffers, Change, Engine, Error, Hub, Resource, Server, Subscriptions, Tools};
+use picomcp::http::{Endpoint, Sessions};
+use picomcp::{
+    Buffers, Change, Engine, Error, Hub, Platform, Resource, Server, Subscriptions, Tools,
+};
 use static_cell::StaticCell;
 
 const CLOCK_HZ: u32 = 25_000_000;
-/// An open subscription takes one for itself.
-const CONNECTIONS: usize = 4;
+/// An open subscription takes one for itself, as does the stream of a legacy client.
+const CONNECTIONS: usize = 5;
 const QUIET: Duration = Duration::from_secs(10);
 const RELAY_URI: &str = "relay://state";
 
@@ -51,6 +53,21 @@ static SERVER: Server = Server::new("embassy-net", "0.1.0")
 static ENDPOINT: Endpoint = Endpoint::new("/mcp");
 static HUB: Hub<4, CONNECTIONS> = Hub::new();
 static RELAY: AtomicBool = AtomicBool::new(false);
+static SESSIONS: Sessions<Board, 2, CONNECTIONS, 32, 64> = Sessions::new(Board);
+
+struct Board;
+
+impl Platform for Board {
+    fn now_ms(&self) -> u64 {
+        Instant::now().as_millis()
+    }
+
+    /// This board has no random number generator, so anyone can guess its ids. Use your chip's.
+    fn random(&self) -> [u8; 16] {
+        static COUNT: AtomicU32 = AtomicU32::new(0);
+        u128::from(COUNT.fetch_add(1, Relaxed)).to_le_bytes()
+    }
+}
 
 #[embassy_executor::task(pool_size = CONNECTIONS)]
 async fn listen(stack: Stack<'static>) {
@@ -75,8 +92,8 @@ async fn serve(socket: &mut TcpSocket<'_>) -> Result<(), Error> {
         scratch: &mut [],
     };
     let mut subscriptions = Subscriptions::<1, 1>::new(&HUB);
-    let engine = Engine::http(buffers, &ENDPOINT).subscriptions(&mut subscriptions);
-    let mut mcp = Connection::new(socket, engine);
+    let engine = Engine::http_with_sessions(buffers, &ENDPOINT, &SESSIONS, &HUB);
+    let mut mcp = Connection::new(socket, engine.subscriptions(&mut subscriptions));
     loop {
         // `wait` lasts until a request is whole, so this also limits a client that trickles.
         let goes_on = match with_timeout(QUIET, mcp.wait()).await {
