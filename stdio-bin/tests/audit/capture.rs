@@ -146,6 +146,20 @@ fn an_event_stream_is_read() {
 }
 
 #[test]
+fn another_event_hides_no_message() {
+    for event in [
+        "event: ping\ndata: one\ndata: {\"two\":2}\n\n",
+        "event: ping\nevent: message\n",
+        "event: ping\ndata: one\n",
+        "event: ping\n",
+    ] {
+        let report = report(format!("{event}data: {LOG}\n"));
+        assert_eq!(brief(&report), "logging used 1", "{event}");
+        assert!(report["unreadable"].is_null(), "{event}");
+    }
+}
+
+#[test]
 fn a_broken_or_endless_event_is_unreadable() {
     let endless = "data: [1,\n".repeat(100);
     for (event, reason) in [

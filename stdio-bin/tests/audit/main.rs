@@ -4,6 +4,8 @@
 
 mod capture;
 mod findings;
+#[cfg(all(feature = "probe", feature = "legacy"))]
+mod probe;
 #[cfg(unix)]
 mod proxy;
 mod table;

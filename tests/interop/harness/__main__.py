@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from . import memory, others, over_http, scenarios, schema
+from . import memory, others, over_http, probe, scenarios, schema
 from .clients import CLIENTS, RECORDS, Client
 from .session import BIN, Session
 
@@ -26,6 +26,10 @@ ON_DEFAULT_BUILD: dict[str, Callable[[Session], None]] = {
 COLUMNS = [*ON_DEFAULT_BUILD, "deprecated", "no-legacy", "schema"]
 OTHERS = over_http.CHECKS | {
     "audit of server.mjs": others.audit,
+    "probe of the reference servers": probe.reference_servers,
+    "probe of picomcp": probe.picomcp,
+    "probe of SDK 1": probe.first_sdk,
+    "probe of SDK 2": probe.second_sdk,
     "client example": others.client_example,
     "memory example": memory.compare,
 }

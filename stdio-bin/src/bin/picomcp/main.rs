@@ -18,6 +18,8 @@ mod orphans;
 #[cfg(feature = "bridge")]
 mod ports;
 mod serve;
+#[cfg(any(feature = "audit", feature = "connection"))]
+mod surrogates;
 mod terminal;
 
 fn main() -> std::process::ExitCode {

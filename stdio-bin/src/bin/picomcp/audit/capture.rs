@@ -6,9 +6,10 @@ use encoding_rs_io::DecodeReaderBytes;
 use picomcp::json::ErrorKind;
 use picomcp::lifecycle::HTTP_SSE;
 
+use super::Audit;
 use super::lines::{Line, Lines, too_long};
+use super::message::{self, Message};
 use super::report::{Place, Usage};
-use super::{Audit, message};
 
 pub fn read(capture: impl Read, max_frame: usize) -> io::Result<Audit> {
     let mut reader = Capture {
@@ -62,6 +63,9 @@ impl Capture {
         let (field, value) = (halves.next(), halves.next().map(<[u8]>::trim_ascii));
         match (field.unwrap_or_default(), value) {
             (b"data", value) => self.data(place, value.unwrap_or_default()),
+            (b"event", Some(b"" | b"message")) if matches!(self.state, State::OtherEvent) => {
+                self.enter(State::Messages);
+            }
             (b"" | b"id" | b"retry", Some(_)) | (b"event", Some(b"" | b"message")) => {}
             (b"event", Some(name)) => {
                 self.enter(State::OtherEvent);
@@ -81,7 +85,14 @@ impl Capture {
 
     fn data(&mut self, place: Place, data: &[u8]) {
         match &mut self.state {
-            State::OtherEvent => self.state = State::Messages,
+            // Without the blank lines, only its look tells the next message from this event's data.
+            State::OtherEvent => match message::parse(data, &mut Vec::new()) {
+                Ok(value) if Message::read(value).is_some() => {
+                    self.state = State::Messages;
+                    self.audit.value(place, value);
+                }
+                _ => {}
+            },
             // Past the limit only the length matters.
             State::Data(_, text) if text.len() > self.max_frame => {}
             State::Data(_, text) => text.extend(b"\n".iter().chain(data)),

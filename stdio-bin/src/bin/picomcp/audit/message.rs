@@ -6,6 +6,8 @@
 use picomcp::json::{self, Value};
 use picomcp::rpc;
 
+use crate::surrogates;
+
 const MEMBERS: [&str; 6] = ["jsonrpc", "id", "method", "params", "result", "error"];
 
 /// A message of either side. Some serialisers write what is absent as `null`, which reads as `None`.
@@ -49,25 +51,6 @@ impl<'a> Message<'a> {
 pub fn parse<'a>(text: &[u8], scratch: &'a mut Vec<u8>) -> Result<Value<'a>, json::Error> {
     scratch.clear();
     scratch.extend_from_slice(String::from_utf8_lossy(text).as_bytes());
-    replace_lone_surrogates(scratch);
+    surrogates::replace_lone(scratch);
     json::parse(scratch)
-}
-
-/// JavaScript writes half a surrogate pair when it cuts a string short.
-fn replace_lone_surrogates(text: &mut [u8]) {
-    const ESCAPE: &[u8] = br"\ufffd";
-    let unit = |text: &[u8], at: usize| {
-        let digits = text.get(at..at + ESCAPE.len())?.strip_prefix(br"\u")?;
-        u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
-    };
-    let mut at = 0;
-    while let Some(skipped) = text.iter().skip(at).position(|&byte| byte == b'\\') {
-        at += skipped;
-        match (unit(text, at), unit(text, at + ESCAPE.len())) {
-            (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => at += ESCAPE.len(),
-            (Some(0xd800..0xe000), _) => text[at..at + ESCAPE.len()].copy_from_slice(ESCAPE),
-            _ => {}
-        }
-        at += 2;
-    }
 }

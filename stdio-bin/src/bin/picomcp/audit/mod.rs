@@ -4,6 +4,8 @@ mod capture;
 mod lines;
 mod message;
 mod output;
+#[cfg(feature = "probe")]
+mod probe;
 #[cfg_attr(not(unix), path = "process/portable.rs")]
 #[cfg_attr(unix, path = "process/unix.rs")]
 mod process;
@@ -30,13 +32,19 @@ use rules::Rules;
 
 const DENIED: u8 = 1;
 const NOT_AUDITED: u8 = 2;
+const USAGE: &str = if cfg!(feature = "probe") {
+    "picomcp audit [OPTIONS] <FILE>
+       picomcp audit [OPTIONS] -- <COMMAND>...
+       picomcp audit [OPTIONS] --probe -- <COMMAND>...
+       picomcp audit [OPTIONS] --probe --url <URL>"
+} else {
+    "picomcp audit [OPTIONS] <FILE>
+       picomcp audit [OPTIONS] -- <COMMAND>..."
+};
 
 /// Find deprecated and removed MCP features in a capture, or in a running server's traffic
 #[derive(clap::Args)]
-#[command(
-    override_usage = "picomcp audit [OPTIONS] <FILE>\n       picomcp audit [OPTIONS] -- <COMMAND>...",
-    group = clap::ArgGroup::new("traffic").required(true)
-)]
+#[command(override_usage = USAGE, group = clap::ArgGroup::new("traffic").required(true))]
 pub struct Args {
     /// Captured JSON Lines or event streams, of either direction or both; `-` is stdin
     #[arg(group = "traffic")]
@@ -62,10 +70,16 @@ pub struct Args {
     /// The longest line to examine; a longer one counts as unreadable
     #[arg(long, value_name = "BYTES", default_value_t = 16 << 20)]
     max_frame: usize,
+
+    #[cfg(feature = "probe")]
+    #[command(flatten)]
+    probe: probe::Options,
 }
 
 pub fn run(args: Args) -> ExitCode {
     let status = match &args.file {
+        #[cfg(feature = "probe")]
+        _ if args.probe.enabled => probe::run(&args),
         Some(path) => audit_capture(path, &args),
         None => args.open_output().map(|output| proxy::run(&args, output)),
     };
@@ -83,21 +97,20 @@ impl Args {
     }
 
     /// The exit status, unless a failed server has one of its own.
-    fn status(&self, report: &Report) -> ExitCode {
-        match report.verdict() {
+    fn status(&self, verdict: &Verdict) -> ExitCode {
+        match verdict {
             Verdict::Fail if self.deny => ExitCode::from(DENIED),
             Verdict::Unknown(_) if self.deny => ExitCode::from(NOT_AUDITED),
             _ => ExitCode::SUCCESS,
         }
     }
+}
 
-    /// Writes a finished report to `--output` or stdout, and gives the exit status.
-    fn deliver(&self, report: &Report) -> Result<ExitCode, String> {
-        let (text, status) = (report.render(self.json), self.status(report));
-        match self.open_output()? {
-            Some(output) => output.write(&text).map(|()| status),
-            None => Ok(terminal::print(&(text + "\n"), status)),
-        }
+/// Writes a finished report to `output` or stdout.
+fn deliver(output: Option<Output>, report: String, status: ExitCode) -> Result<ExitCode, String> {
+    match output {
+        Some(output) => output.write(&report).map(|()| status),
+        None => Ok(terminal::print(&(report + "\n"), status)),
     }
 }
 
@@ -113,7 +126,9 @@ fn audit_capture(path: &Path, args: &Args) -> Result<ExitCode, String> {
         File::open(path).and_then(|file| capture::read(file, args.max_frame))
     };
     let audit = audit.map_err(|error| format!("cannot read {name}: {error}"))?;
-    args.deliver(&audit.report())
+    let report = audit.report();
+    let status = args.status(&report.verdict());
+    deliver(args.open_output()?, report.render(args.json), status)
 }
 
 /// Who sent a line. A capture does not say.
@@ -150,13 +165,17 @@ impl Audit {
 
     /// Examines a message or a batch.
     fn value(&mut self, place: Place, value: Value<'_>) {
+        self.examine(place, value, &Some);
+    }
+
+    /// As [`value`](Self::value), but `edit` may change or drop each sign.
+    fn examine(&mut self, place: Place, value: Value<'_>, edit: &dyn Fn(Sign) -> Option<Sign>) {
         let mut all_messages = true;
         let mut examine = |value| match Message::read(value) {
             Some(message) => {
                 let place = self.report.add_message(place);
-                for sign in self.rules.examine(place, message) {
-                    self.report.add(sign);
-                }
+                let signs = self.rules.examine(place, message).into_iter();
+                signs.filter_map(edit).for_each(|it| self.report.add(it));
             }
             None => all_messages = false,
         };

@@ -83,7 +83,7 @@ fn relay(
             Ok(())
         }
     }
-    .map_or_else(not_audited, |()| args.status(&report));
+    .map_or_else(not_audited, |()| args.status(&report.verdict()));
     // The lock is never released, so that the host's late lines cannot change the report.
     std::mem::forget(audit);
     Ok(if !status.success() {

@@ -1,7 +1,6 @@
 //! The tally of an audit, as text and as JSON.
 
 use std::borrow::Cow;
-use std::fmt;
 
 use picomcp::json::Quoted;
 
@@ -12,13 +11,14 @@ use crate::deprecations::{Row, json_array, or_null};
 #[derive(Clone, Copy, Default)]
 pub struct Place {
     pub sender: Option<Sender>,
+    /// From 1, or 0 for a probe, whose traffic nobody has to look at.
     pub line: u64,
     /// How many messages had passed in both directions, which orders the findings.
     order: u64,
 }
 
 impl Place {
-    pub fn new(sender: Option<Sender>, line: u64) -> Self {
+    pub const fn new(sender: Option<Sender>, line: u64) -> Self {
         Self {
             sender,
             line,
@@ -35,16 +35,17 @@ impl Place {
 
     fn json_members(self) -> String {
         let sender = or_null(self.sender().map(Quoted));
-        format!(r#""firstLine":{},"firstSender":{sender}"#, self.line)
+        let line = or_null(Some(self.line).filter(|&line| line > 0));
+        format!(r#""firstLine":{line},"firstSender":{sender}"#)
     }
-}
 
-impl fmt::Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(sender) = self.sender() {
-            write!(f, "{sender} ")?;
+    /// The clause that follows a count.
+    fn text(self) -> String {
+        match (self.sender(), self.line) {
+            (_, 0) => String::new(),
+            (Some(sender), line) => format!(", first on {sender} line {line}"),
+            (None, line) => format!(", first on line {line}"),
         }
-        write!(f, "line {}", self.line)
     }
 }
 
@@ -94,7 +95,7 @@ impl Verdict {
         }
     }
 
-    fn text(&self) -> String {
+    pub fn text(&self) -> String {
         let reason = match self {
             Self::Pass => "no deprecated feature was used",
             Self::Fail => "a deprecated feature was used",
@@ -130,10 +131,10 @@ impl Finding {
         [
             format!("{}: {}.", self.row.title(), self.row.fate()),
             format!(
-                "It was {} {}, first on {}: {}.",
+                "It was {} {}{}: {}.",
                 self.usage(),
                 plural(self.count, "time"),
-                self.first,
+                self.first.text(),
                 self.evidence.join(", ")
             ),
             format!("{}.", self.row.migration()),
@@ -164,10 +165,7 @@ struct Unreadable {
 impl Unreadable {
     fn text(&self) -> String {
         let lines = plural(self.count, "unreadable line");
-        format!(
-            "{lines} not audited, first on {}: {}.",
-            self.first, self.reason
-        )
+        format!("{lines} not audited{}: {}.", self.first.text(), self.reason)
     }
 
     fn json(&self) -> String {
@@ -236,10 +234,14 @@ impl Report {
             .count += 1;
     }
 
+    /// The features that were relied on.
+    pub fn used(&self) -> impl Iterator<Item = Row> {
+        let used = self.findings.iter().filter(|it| it.usage == Usage::Used);
+        used.map(|finding| finding.row)
+    }
+
     fn uses_deprecated(&self) -> bool {
-        self.findings
-            .iter()
-            .any(|finding| finding.is_deprecated() && finding.usage == Usage::Used)
+        self.used().any(|row| matches!(row, Row::Deprecated(_)))
     }
 
     pub fn verdict(&self) -> Verdict {
@@ -282,28 +284,43 @@ impl Report {
         news
     }
 
-    /// The whole report: uses before declarations, and within each, deprecated before removed.
-    pub fn render(&self, json: bool) -> String {
+    /// Uses before declarations, and within each, deprecated before removed.
+    fn sorted(&self) -> impl Iterator<Item = &Finding> {
         let mut findings: Vec<_> = self.findings.iter().collect();
         findings
             .sort_by_key(|finding| (finding.usage, !finding.is_deprecated(), finding.first.order));
-        if json {
-            return format!(
-                r#"{{"messages":{},"deprecatedUsed":{},"findings":{},"unreadable":{},"verdict":"{}"}}"#,
-                self.messages,
-                self.uses_deprecated(),
-                json_array(findings.into_iter().map(Finding::json)),
-                or_null(self.unreadable.as_ref().map(Unreadable::json)),
-                self.verdict().name(),
-            );
-        }
+        findings.into_iter()
+    }
+
+    /// The members of the JSON object, without braces, so that a probe can add its own.
+    pub fn json_members(&self, verdict: &Verdict) -> String {
+        format!(
+            r#""messages":{},"deprecatedUsed":{},"findings":{},"unreadable":{},"verdict":"{}""#,
+            self.messages,
+            self.uses_deprecated(),
+            json_array(self.sorted().map(Finding::json)),
+            or_null(self.unreadable.as_ref().map(Unreadable::json)),
+            verdict.name(),
+        )
+    }
+
+    /// The text up to the verdict.
+    pub fn paragraphs(&self) -> Vec<String> {
         let mut parts = vec![format!(
             "{} in {}.",
-            plural(findings.len() as u64, "finding"),
+            plural(self.findings.len() as u64, "finding"),
             plural(self.messages, "message")
         )];
-        parts.extend(findings.iter().map(|finding| finding.text("\n    ")));
+        parts.extend(self.sorted().map(|finding| finding.text("\n    ")));
         parts.extend(self.unreadable.as_ref().map(Unreadable::text));
+        parts
+    }
+
+    pub fn render(&self, json: bool) -> String {
+        if json {
+            return format!("{{{}}}", self.json_members(&self.verdict()));
+        }
+        let mut parts = self.paragraphs();
         if self.messages == 0 && self.unreadable.is_some() {
             parts.push("The audit needs one whole JSON-RPC message on each line, in UTF-8 or, with a byte order mark, UTF-16.".into());
         }
@@ -312,6 +329,6 @@ impl Report {
     }
 }
 
-fn plural(count: u64, noun: &str) -> String {
+pub fn plural(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -263,7 +263,11 @@ impl Rules {
     }
 
     fn error(&mut self, error: Value<'_>) {
-        match at(error, &["code"]).and_then(|code| code.as_number()?.to_i64()) {
+        let number = |code: Value<'_>| match code.as_str() {
+            Some(text) => text.parse().ok(),
+            None => code.as_number()?.to_i64(),
+        };
+        match at(error, &["code"]).and_then(number) {
             Some(-32002) => self.used(&table::RESOURCE_NOT_FOUND_ERROR, "error.code"),
             Some(-32042) => self.used(&table::URL_ELICITATION_ERROR, "error.code"),
             // The server would have asked, had the client been able to answer.

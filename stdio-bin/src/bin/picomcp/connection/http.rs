@@ -30,15 +30,21 @@ pub struct Http {
 
 impl Http {
     pub fn new(url: &str, headers: &[Header]) -> Result<Self, String> {
-        check_url(url).map_err(|cause| format!("cannot use {url:?}: {cause}"))?;
-        Ok(Self {
-            url: url.into(),
+        let mut http = Self {
+            url: String::new(),
             headers: headers.to_vec(),
             initializing: None,
             session: None,
             version: None,
             accepted: None,
-        })
+        };
+        http.set_url(url).map(|()| http)
+    }
+
+    pub fn set_url(&mut self, url: &str) -> Result<(), String> {
+        check_url(url).map_err(|cause| format!("cannot use {url:?}: {cause}"))?;
+        self.url = url.into();
+        Ok(())
     }
 
     pub fn request(&self, method: &'static str, message: Option<&Value>) -> Request {

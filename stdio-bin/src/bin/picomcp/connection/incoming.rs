@@ -6,7 +6,7 @@ use std::sync::mpsc::SyncSender;
 use serde_json::Value;
 
 use super::headers::Head;
-use crate::terminal;
+use crate::{surrogates, terminal};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// Room on a line for what is not the message: a mark, an event's field name, and the ending.
@@ -38,6 +38,8 @@ pub enum Incoming {
     Head(Exchange, Head),
     /// The first event of the old HTTP+SSE transport.
     Endpoint(String),
+    /// An event has an id, from which a legacy client could resume the stream.
+    EventId,
     /// An HTTP response has ended, or the exchange has failed.
     Ended(Exchange, Result<(), String>),
     /// The child or the bridge has ended, and how.
@@ -68,7 +70,9 @@ impl Inbox {
         if bytes.len() > self.limit {
             return self.put(Incoming::TooLong);
         }
-        let text = String::from_utf8_lossy(bytes).into_owned();
+        let mut mended = bytes.to_vec();
+        surrogates::replace_lone(&mut mended);
+        let text = String::from_utf8_lossy(&mended).into_owned();
         self.put(match serde_json::from_str(&text) {
             Ok(json) => Incoming::Message(Message {
                 json,
@@ -114,6 +118,8 @@ impl Inbox {
                 }
                 data.extend_from_slice(value);
                 data.push(b'\n');
+            } else if line.starts_with(b"id:") {
+                self.put(Incoming::EventId)?;
             } else if line.is_empty() {
                 match &name[..] {
                     b"" | b"message" => self.put_message(&data)?,

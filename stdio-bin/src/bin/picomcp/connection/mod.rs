@@ -17,7 +17,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-pub use headers::{Header, Request, check_mirrors, header, header_value};
+pub use headers::{Head, Header, Request, check_mirrors, header, header_value};
 use incoming::Inbox;
 pub use incoming::{Exchange, Incoming, Message};
 pub use log::ECHO;
@@ -122,6 +122,14 @@ impl Connection {
             http.send(self.sent, request, inbox);
         }
         self.sent
+    }
+
+    /// Sends later HTTP requests to `url`, as the old HTTP+SSE transport has it.
+    pub fn post_to(&mut self, url: &str) -> Result<(), String> {
+        match &mut self.transport {
+            Transport::Http(http) => http.set_url(url),
+            _ => Ok(()),
+        }
     }
 
     /// Waits for what happens next. Past the deadline it gives nothing more, even in a flood.
