@@ -120,7 +120,13 @@ fn utf16_and_stray_bytes_in_strings_change_nothing() {
     for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
         let marked = format!("\u{feff}{clean}");
         let utf16: Vec<_> = marked.encode_utf16().flat_map(to_bytes).collect();
-        assert_eq!(report(utf16), report(&clean));
+        assert_eq!(report(&utf16), report(&clean));
+        let cut_in_a_unit = report(&utf16[..utf16.len() - 7]);
+        assert_eq!(cut_in_a_unit["unreadable"]["firstLine"], 2);
+        let mut units: Vec<_> = marked.encode_utf16().collect();
+        units.retain(|unit| !(0xdc00..0xe000).contains(unit));
+        let half_a_pair: Vec<_> = units.into_iter().flat_map(to_bytes).collect();
+        assert_eq!(report(half_a_pair), report(&clean));
     }
     let latin1 = format!("{PING}\n{LOG}").into_bytes().into_iter();
     let latin1: Vec<_> = latin1.map(|b| if b == b'x' { 0xe9 } else { b }).collect();

@@ -112,6 +112,15 @@ fn a_server_that_exits_on_discover_is_legacy() {
 }
 
 #[test]
+fn silence_at_discover_leaves_readiness_open() {
+    let script = server("*server/discover*) ;;");
+    let report = probe(&["--timeout=15", "--", "sh", "-c", &script]);
+    assert_eq!(report["probe"]["revisions"], json!(["2025-06-18"]));
+    assert_eq!(report["probe"]["ready"], Value::Null);
+    assert_eq!(report["verdict"], "pass");
+}
+
+#[test]
 fn a_server_that_dies_is_shown_with_its_last_words() {
     let script = server(r#"*tools/list*) printf 'no \033[2Jdatabase\n' >&2; exit 3 ;;"#);
     let output = run(

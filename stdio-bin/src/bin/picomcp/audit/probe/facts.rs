@@ -71,6 +71,8 @@ pub struct Facts {
     /// Why `server/discover` failed, and why the first `initialize` did.
     pub discover: Option<String>,
     pub initialize: Option<String>,
+    /// A server that was slow to start cannot be told from one that ignores `server/discover`.
+    pub has_discover_timed_out: bool,
     pub has_sessions: bool,
     pub has_event_ids: bool,
     /// The path of the HTTP+SSE stream.
@@ -125,12 +127,14 @@ impl Facts {
         let mut used = self.audit.report.used();
         let obstacle = if self.revisions.is_empty() {
             return (None, "no revision was served");
-        } else if !self.is_modern() {
+        } else if self.has_discover_timed_out && !self.has_failed() {
+            return (None, "server/discover was ignored or too slow");
+        } else if !self.is_modern() && !self.has_discover_timed_out {
             "it does not serve that revision"
-        } else if self.discover.is_some() {
-            "it does not answer server/discover"
         } else if self.has_failed() {
             "it uses a deprecated feature"
+        } else if self.discover.is_some() {
+            "it does not answer server/discover"
         } else if used.any(|row| matches!(row, Row::Removed(_))) {
             "it uses a removed feature in that revision"
         } else if !self.headers_that_are(Some(false)).is_empty() {
@@ -153,6 +157,9 @@ impl Facts {
         let mut gaps = Vec::new();
         if !self.is_complete {
             gaps.push("what would have followed the problem".into());
+        }
+        if self.has_discover_timed_out {
+            gaps.push(format!("whether a longer wait would have brought {MODERN}"));
         }
         if self.tools_not_called > 0 {
             let tools = plural(self.tools_not_called, "tool");

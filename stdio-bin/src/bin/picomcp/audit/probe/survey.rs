@@ -58,6 +58,7 @@ fn modern(session: &mut Session<'_>) -> Result<(), Problem> {
         Ok(answer) => answer,
         Err(problem) => {
             session.facts.discover = Some(problem.cause.clone());
+            session.facts.has_discover_timed_out = problem.fault == Fault::Hung;
             // Legacy servers may ignore an unknown first request, or exit.
             let is_legacy = matches!(problem.fault, Fault::Hung | Fault::Ended);
             return if is_legacy { Ok(()) } else { Err(problem) };
