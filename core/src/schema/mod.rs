@@ -44,6 +44,8 @@ mod violation;
 pub use annotation::Annotation;
 pub use describe::Describe;
 pub use fitness::Defect;
+#[doc(hidden)]
+pub use kinds::integer::narrow_integer as __narrow_integer;
 pub use node::Schema;
 pub(crate) use node::Streaming;
 pub use property::Property;

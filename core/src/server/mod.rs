@@ -30,6 +30,8 @@ pub use definition::Server;
 #[cfg(feature = "deprecated-logging")]
 #[allow(deprecated)]
 pub use deprecated::logging::Log;
+#[doc(hidden)]
+pub use engine::bindings as __bindings;
 pub use engine::{Buffers, Engine};
 pub use error::Error;
 pub use pending::Ticket;

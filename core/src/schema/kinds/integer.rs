@@ -63,6 +63,21 @@ impl Schema<'_> {
     }
 }
 
+/// [`Schema::integer`] for a range that is known only at run time. That would link both kinds.
+pub fn narrow_integer(min: i32, max: i32) -> Schema<'static> {
+    let range = IntegerRange {
+        min: min as u64,
+        max: max as u64,
+    };
+    Schema {
+        rules: &NARROW,
+        shape: Shape::Integer {
+            range,
+            signed: min < 0,
+        },
+    }
+}
+
 const fn saturate(bound: i128, signed: bool) -> u64 {
     let highest = if signed { i64::MAX as u64 } else { u64::MAX };
     match bound {

@@ -6,7 +6,7 @@ mod base64;
 mod boolean;
 mod choice;
 mod float;
-mod integer;
+pub(super) mod integer;
 mod length;
 #[cfg(feature = "alloc")]
 mod map;

@@ -38,6 +38,12 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
         count
     }
 
+    /// Says that bytes went missing after those that were [fed](Self::feed), as in a UART's overrun.
+    /// The request that they were part of is refused. Serve all that is ready first.
+    pub fn lose_input(&mut self) {
+        self.input.lost();
+    }
+
     /// Says that no more input will be fed. A last line without a newline is then served.
     pub fn end_input(&mut self) {
         self.input.set_ended(true);

@@ -1,5 +1,7 @@
 //! The state of one link, and what it does next. No I/O happens here.
 
+#[doc(hidden)]
+pub mod bindings;
 mod checked;
 #[cfg(feature = "http")]
 mod http;

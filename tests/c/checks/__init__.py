@@ -1,0 +1,1 @@
+"""Builds, runs and measures the C interface."""
