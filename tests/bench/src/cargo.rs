@@ -30,7 +30,8 @@ pub fn repository() -> PathBuf {
 /// A program of this package.
 pub fn own_program(name: &str, flags: Flags) -> Result<PathBuf> {
     let mut arguments = vec!["--bin", name];
-    if cfg!(not(feature = "rmcp")) {
+    // rmcp is most of the build time, and no flag makes it the fastest peer.
+    if cfg!(not(feature = "rmcp")) || flags == Flags::Native {
         arguments.push("--no-default-features");
     }
     if flags == Flags::Native {

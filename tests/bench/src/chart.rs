@@ -5,10 +5,10 @@ use crate::parse::workloads::Workload;
 use crate::parse::{OURS, Race};
 
 const SHOWN: [Workload; 4] = [
-    Workload::Recorded,
-    Workload::Ascii,
-    Workload::Cjk,
-    Workload::Escapes,
+    Workload::Compact,
+    Workload::Spaced,
+    Workload::Floats,
+    Workload::Unicode,
 ];
 const PANEL: (f64, f64) = (420.0, 160.0);
 const HEADING: f64 = 40.0;

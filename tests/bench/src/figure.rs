@@ -6,12 +6,20 @@ use std::fmt;
 pub enum Target {
     AtLeast(f64),
     AtMost(f64),
+    /// The figure is only reported.
+    None,
+}
+
+enum Unit {
+    Ratio,
+    Bytes,
+    Count,
 }
 
 pub struct Figure {
     name: String,
     value: f64,
-    is_bytes: bool,
+    unit: Unit,
     target: Target,
     /// The measurements that the value comes from.
     basis: String,
@@ -22,7 +30,7 @@ impl Figure {
         Self {
             name: name.into(),
             value,
-            is_bytes: false,
+            unit: Unit::Ratio,
             target,
             basis,
         }
@@ -30,8 +38,15 @@ impl Figure {
 
     pub fn bytes(name: &str, value: f64, limit: f64, basis: String) -> Self {
         Self {
-            is_bytes: true,
+            unit: Unit::Bytes,
             ..Self::ratio(name, value, Target::AtMost(limit), basis)
+        }
+    }
+
+    pub fn count(name: &str, value: f64, target: Target, basis: String) -> Self {
+        Self {
+            unit: Unit::Count,
+            ..Self::ratio(name, value, target, basis)
         }
     }
 
@@ -39,15 +54,17 @@ impl Figure {
         match self.target {
             Target::AtLeast(limit) => self.value >= limit,
             Target::AtMost(limit) => self.value <= limit,
+            Target::None => true,
         }
     }
 
     fn show(&self, value: f64) -> String {
-        match value {
-            _ if self.is_bytes => format!("{:.0} KB", value / 1e3),
-            ..10.0 => format!("{value:.2}×"),
-            ..100.0 => format!("{value:.1}×"),
-            _ => format!("{value:.0}×"),
+        match (&self.unit, value) {
+            (Unit::Bytes, _) => format!("{:.0} KB", value / 1e3),
+            (Unit::Count, _) => format!("{value:.0}"),
+            (Unit::Ratio, ..10.0) => format!("{value:.2}×"),
+            (Unit::Ratio, ..100.0) => format!("{value:.1}×"),
+            (Unit::Ratio, _) => format!("{value:.0}×"),
         }
     }
 
@@ -55,6 +72,7 @@ impl Figure {
         let target = match self.target {
             Target::AtLeast(limit) => format!("≥ {}", self.show(limit)),
             Target::AtMost(limit) => format!("≤ {}", self.show(limit)),
+            Target::None => return [self.show(self.value), String::new(), String::new()],
         };
         let verdict = if self.is_met() { "met" } else { "MISSED" };
         [self.show(self.value), target, verdict.into()]

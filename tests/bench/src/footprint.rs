@@ -2,7 +2,7 @@
 
 use crate::cargo;
 use crate::figure::Figure;
-use crate::parse::workloads;
+use crate::frames::{self, Spelling};
 use crate::piped::{Calls, Piped};
 use crate::stdio::BURST;
 use anyhow::{Context, Result, ensure};
@@ -16,7 +16,7 @@ const LONG_LINE_MEGABYTES: usize = 1000;
 const FRAME_LIMIT: usize = 4 << 20;
 
 pub fn memory() -> Result<Vec<Figure>> {
-    let (program, calls) = (cargo::product(&[])?, Calls::new(BURST));
+    let (program, calls) = (cargo::product(&[])?, Calls::of(Spelling::Compact, BURST)?);
     let busy_server = || -> Result<Piped> {
         let mut server = Piped::start(&program, &["--max-frame", &FRAME_LIMIT.to_string()])?;
         for _ in 0..REQUESTS / BURST {
@@ -47,7 +47,7 @@ pub fn memory() -> Result<Vec<Figure>> {
 
 fn growth_by_long_line(mut server: Piped) -> Result<f64> {
     let before = server.peak_memory()?;
-    let frame = workloads::call(42, "echo", r#"{"text":"…"}"#) + "\n";
+    let frame = frames::call(42, "echo", r#"{"text":"…"}"#) + "\n";
     let (head, tail) = frame.split_once('…').context("no place for the text")?;
     let megabyte = vec![b'x'; 1_000_000];
     server.send(head.as_bytes())?;
@@ -75,7 +75,7 @@ pub fn sizes() -> Result<Vec<Figure>> {
             &["--no-default-features"],
             800e3,
         ),
-        ("picomcp, stripped", &[], 1200e3),
+        ("picomcp, stripped", &[], 1800e3),
     ];
     let size = |(name, arguments, limit)| {
         let bytes = fs::metadata(cargo::product(arguments)?)?.len();

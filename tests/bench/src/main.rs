@@ -4,6 +4,8 @@ mod cargo;
 mod chart;
 mod figure;
 mod footprint;
+mod frames;
+mod instructions;
 mod page;
 mod parse;
 mod piped;
@@ -15,7 +17,6 @@ use anyhow::{Result, ensure};
 use cargo::Flags;
 use clap::{Parser, ValueEnum};
 use figure::Figure;
-use parse::Race;
 use parse::workloads::Workload;
 use std::process::ExitCode;
 
@@ -36,9 +37,12 @@ struct Cli {
     /// Parse under these compiler flags only
     #[arg(long)]
     flags: Option<Flags>,
-    /// Run only picomcp's parse of these frames, for a profiler
+    /// Only parse these frames, for a profiler
     #[arg(long, value_name = "WORKLOAD")]
     profile: Option<Workload>,
+    /// Who parses under --profile
+    #[arg(long, default_value = parse::OURS, requires = "profile")]
+    contestant: String,
     /// How often --profile parses them
     #[arg(long, default_value_t = 1000, requires = "profile")]
     times: usize,
@@ -49,6 +53,7 @@ struct Cli {
 #[derive(Clone, Copy, Debug, ValueEnum)]
 enum Section {
     Parse,
+    Instructions,
     Stdio,
     Memory,
     Scaling,
@@ -80,7 +85,8 @@ fn run(cli: &Cli) -> Result<()> {
     if let Some(flags) = cli.race_here {
         println!("{}", serde_json::to_string(&parse::race_here(flags)?)?);
     } else if let Some(workload) = cli.profile {
-        println!("parsed {} frames", parse::repeat(workload, cli.times)?);
+        let count = parse::repeat(workload, &cli.contestant, cli.times)?;
+        println!("parsed {count} frames");
     } else {
         report(cli)?;
     }
@@ -106,8 +112,9 @@ fn report(cli: &Cli) -> Result<()> {
                     }
                 }
                 println!("{}", parse::table(&races));
-                races.iter().flat_map(Race::figures).collect()
+                parse::figures(&races)
             }
+            Section::Instructions => instructions::measure()?,
             Section::Stdio => stdio::measure()?,
             Section::Memory => footprint::memory()?,
             Section::Scaling => scaling::measure()?,

@@ -1,6 +1,6 @@
 //! A process on the other end of two pipes.
 
-use crate::parse::workloads;
+use crate::frames::{self, Spelling};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use std::ffi::OsStr;
@@ -9,40 +9,43 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-/// Calls of `add`, each with its number as its id and as `a`.
+/// Calls on lines, and the text that answers each id.
 pub struct Calls {
     bytes: Vec<u8>,
-    count: usize,
+    answers: Vec<String>,
 }
 
 impl Calls {
-    const B: usize = 7;
-
-    pub fn new(count: usize) -> Self {
-        let call =
-            |id| workloads::call(id, "add", &format!(r#"{{"a":{id},"b":{}}}"#, Self::B)) + "\n";
-        let bytes = (0..count).map(call).collect::<String>().into_bytes();
-        Self { bytes, count }
+    pub fn of(spelling: Spelling, count: usize) -> Result<Self> {
+        let calls = frames::calls(spelling, count)?.into_iter();
+        let (lines, answers): (String, _) =
+            calls.map(|call| (call.frame + "\n", call.answer)).unzip();
+        let bytes = lines.into_bytes();
+        Ok(Self { bytes, answers })
     }
 
-    /// Fails unless `replies` holds the right sum once for each call, in any order.
-    fn check(&self, replies: &[u8]) -> Result<()> {
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// Fails unless `replies` holds the right answer once for each call, in any order.
+    pub fn check(&self, replies: &[u8]) -> Result<()> {
         let mut ids = Vec::new();
         for line in str::from_utf8(replies)?.lines() {
             let reply: Value = serde_json::from_str(line)?;
             let id = reply["id"]
                 .as_u64()
                 .with_context(|| format!("no id: {line}"))? as usize;
-            let sum = (id + Self::B).to_string();
+            let text = &reply["result"]["content"][0]["text"];
             ensure!(
-                reply["result"]["content"][0]["text"] == sum,
+                self.answers.get(id).is_some_and(|answer| text == answer),
                 "wrong reply: {line}"
             );
             ids.push(id);
         }
         ids.sort_unstable();
         ensure!(
-            ids.into_iter().eq(0..self.count),
+            ids.into_iter().eq(0..self.answers.len()),
             "a call did not get exactly one reply"
         );
         Ok(())
@@ -72,7 +75,7 @@ impl Piped {
             received: Vec::new(),
             length: 0,
         };
-        piped.burst(&Calls::new(1))?;
+        piped.burst(&Calls::of(Spelling::Compact, 1)?)?;
         Ok(piped)
     }
 
@@ -84,7 +87,7 @@ impl Piped {
         let elapsed = thread::scope(|scope| {
             let start = Instant::now();
             let writer = scope.spawn(|| stdin.write_all(&calls.bytes));
-            let outcome = self.receive(calls.count).map(|()| start.elapsed());
+            let outcome = self.receive(calls.answers.len()).map(|()| start.elapsed());
             if outcome.is_err() {
                 // Or the writer might wait for ever.
                 self.child.kill()?;

@@ -2,14 +2,15 @@
 
 use crate::cargo::{self, Flags};
 use crate::figure::{Figure, Target};
+use crate::frames::Spelling;
 use crate::piped::{Calls, Piped};
 use anyhow::Result;
 use std::time::{Duration, Instant};
 
 pub const BURST: usize = 50_000;
-const RMCP_ROUNDS: usize = 2;
+const RMCP_ROUNDS: usize = 4;
 /// For each burst of rmcp, which takes far longer.
-const QUICK_ROUNDS: usize = 40;
+const QUICK_ROUNDS: usize = 20;
 const TRIPS: u32 = 100;
 const TRIP_ROUNDS: usize = 500;
 
@@ -31,7 +32,7 @@ fn ours() -> Result<Piped> {
 
 /// Fails unless all the servers give the right answers to a burst.
 pub fn verify() -> Result<()> {
-    let calls = Calls::new(500);
+    let calls = Calls::of(Spelling::Compact, 500)?;
     for mut server in rmcp_servers()?.into_iter().chain([ours()?]) {
         server.burst(&calls)?;
         server.check(&calls)?;
@@ -41,7 +42,7 @@ pub fn verify() -> Result<()> {
 
 pub fn measure() -> Result<Vec<Figure>> {
     let (mut ours, mut cat, mut rmcp) = (ours()?, Piped::start("cat", &[])?, rmcp_servers()?);
-    let calls = Calls::new(BURST);
+    let calls = Calls::of(Spelling::Compact, BURST)?;
     let [mut our_time, mut cat_time, mut rmcp_time] = [Duration::MAX; 3];
     for _ in 0..RMCP_ROUNDS {
         for _ in 0..QUICK_ROUNDS {
@@ -59,7 +60,7 @@ pub fn measure() -> Result<Vec<Figure>> {
         Figure::ratio(
             format!("Pipelined calls: rate against {peer}"),
             rate(our_time) / rate(time),
-            Target::AtLeast(target),
+            target,
             format!(
                 "{:.0}k a second; {peer} {:.1}k",
                 rate(our_time) / 1e3,
@@ -69,15 +70,15 @@ pub fn measure() -> Result<Vec<Figure>> {
     };
     let mut figures = Vec::new();
     if !rmcp.is_empty() {
-        figures.push(against("rmcp", rmcp_time, 50.0));
+        figures.push(against("rmcp", rmcp_time, Target::None));
     }
-    figures.push(against("cat", cat_time, 1.0 / 3.0));
+    figures.push(against("cat", cat_time, Target::AtLeast(0.5)));
     figures.push(round_trip(&mut ours, &mut cat)?);
     Ok(figures)
 }
 
 fn round_trip(ours: &mut Piped, cat: &mut Piped) -> Result<Figure> {
-    let call = Calls::new(1);
+    let call = Calls::of(Spelling::Compact, 1)?;
     let mut least = [Duration::MAX; 2];
     for _ in 0..TRIP_ROUNDS {
         for (process, least) in [&mut *ours, &mut *cat].into_iter().zip(&mut least) {

@@ -2,14 +2,14 @@
 
 mod ours;
 mod peers;
+mod report;
 #[cfg(feature = "rmcp")]
 mod sdk;
 pub mod workloads;
 
 use crate::cargo::{self, Flags};
-use crate::figure::{Figure, Target};
 use crate::sample::{self, Job};
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -18,9 +18,10 @@ use std::process::Command;
 use std::time::Duration;
 use workloads::Workload;
 
+pub use report::{figures, table};
+
 pub const OURS: &str = "picomcp";
-pub const RMCP: &str = "rmcp";
-const ROUNDS: usize = 150;
+const ROUNDS: usize = 80;
 
 /// What a contestant found in a request.
 #[derive(Debug, PartialEq)]
@@ -113,7 +114,7 @@ fn entrants() -> Vec<(&'static str, Box<dyn Entrant>)> {
             Box::new(peers::SerdeJsonCore(vec![0; 8192])),
         ),
         #[cfg(feature = "rmcp")]
-        (RMCP, Box::new(sdk::Rmcp)),
+        ("rmcp", Box::new(sdk::Rmcp)),
     ]
 }
 
@@ -140,12 +141,14 @@ pub fn verify() -> Result<()> {
     Ok(())
 }
 
-/// Only picomcp's parse, for a profiler. Returns how many frames that was.
-pub fn repeat(workload: Workload, times: usize) -> Result<usize> {
-    let (batch, mut ours) = (Batch::of(workload)?, ours::Ours::new());
+/// Only one contestant's parse, for a profiler. Returns how many frames that was.
+pub fn repeat(workload: Workload, contestant: &str, times: usize) -> Result<usize> {
+    let found = entrants().into_iter().find(|(name, _)| *name == contestant);
+    let (_, mut entrant) = found.with_context(|| format!("no contestant is named {contestant}"))?;
+    let batch = Batch::of(workload)?;
     let mut buffer = batch.bytes.clone();
     for _ in 0..times {
-        ours.time(&batch, &mut buffer);
+        entrant.time(&batch, &mut buffer);
     }
     Ok(times * batch.frames.len())
 }
@@ -199,60 +202,4 @@ pub fn race(flags: Flags) -> Result<Vec<Race>> {
     let mut racer = Command::new(program);
     let races = cargo::output(racer.args(["--race-here", flags.title()]))?;
     Ok(serde_json::from_str(&races)?)
-}
-
-impl Race {
-    pub fn figures(&self) -> Vec<Figure> {
-        let (ours, others) = (self.times[0].1, &self.times[1..]);
-        let figure = |against, (name, time): &(String, f64), target| {
-            Figure::ratio(
-                format!(
-                    "{}, {}: speed against {against}",
-                    self.workload.title(),
-                    self.flags.title()
-                ),
-                time / ours,
-                Target::AtLeast(target),
-                format!("{ours:.0} ns; {name} {time:.0} ns"),
-            )
-        };
-        let is_from_clients = self.workload.is_from_clients();
-        let fastest = others.iter().min_by(|a, b| a.1.total_cmp(&b.1));
-        let lead = if is_from_clients { 1.25 } else { 1.0 };
-        let rmcp = others
-            .iter()
-            .find(|(name, _)| is_from_clients && name == RMCP);
-        let fastest = fastest.map(|peer| figure("the fastest peer", peer, lead));
-        fastest
-            .into_iter()
-            .chain(rmcp.map(|peer| figure(RMCP, peer, 25.0)))
-            .collect()
-    }
-}
-
-/// The races as a Markdown table.
-pub fn table(races: &[Race]) -> String {
-    let Some(first) = races.first() else {
-        return String::new();
-    };
-    let names: String = first
-        .times
-        .iter()
-        .map(|(name, _)| format!(" {name} |"))
-        .collect();
-    let rules = " ---: |".repeat(first.times.len());
-    let mut table = format!("| Nanoseconds a frame | Flags |{names}\n| --- | --- |{rules}\n");
-    for race in races {
-        let times: String = race
-            .times
-            .iter()
-            .map(|(_, time)| format!(" {time:.0} |"))
-            .collect();
-        table += &format!(
-            "| {} | {} |{times}\n",
-            race.workload.title(),
-            race.flags.title()
-        );
-    }
-    table
 }

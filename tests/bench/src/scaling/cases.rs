@@ -1,6 +1,6 @@
 //! The work that is scaled.
 
-use crate::parse::workloads::{call, request};
+use crate::frames::{call, request};
 use serde_json::json;
 
 /// The server's one resource.
