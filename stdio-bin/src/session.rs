@@ -63,13 +63,17 @@ pub(crate) fn read(
 }
 
 fn split_last_line(bytes: &[u8]) -> (&[u8], &[u8]) {
-    let length = bytes
-        .iter()
-        .rev()
-        .skip(1)
-        .take(LAST_LINE)
-        .position(|&byte| byte == b'\n');
-    bytes.split_at(length.map_or(0, |length| bytes.len() - length - 1))
+    let mut end = bytes.len().saturating_sub(1);
+    // `contains` looks at many bytes at once, and `rposition` at one.
+    for block in bytes[..end].rchunks(64).take(LAST_LINE / 64) {
+        end -= block.len();
+        if block.contains(&b'\n')
+            && let Some(place) = block.iter().rposition(|&byte| byte == b'\n')
+        {
+            return bytes.split_at(end + place + 1);
+        }
+    }
+    (&[], bytes)
 }
 
 pub(crate) fn catch_up(

@@ -120,11 +120,20 @@ pub fn expand(item: &DeriveInput) -> Result<TokenStream> {
 
                 const LIST: &'static [::picomcp::Tool<'static>] = __LIST;
 
-                #[::picomcp::schema::derived::for_speed(inline)]
-                #[::picomcp::schema::derived::for_size(inline(never))]
+                #[inline]
                 fn parse<'__request>(
                     __name: &str,
                     __arguments: ::picomcp::json::Value<'__request>,
+                ) -> ::core::option::Option<Self::Call<'__request>> {
+                    <Self as ::picomcp::Tools>::__parse(__name, __arguments, ::picomcp::schema::derived::Indexed::NONE)
+                }
+
+                #[::picomcp::schema::derived::for_speed(inline)]
+                #[::picomcp::schema::derived::for_size(inline(never))]
+                fn __parse<'__request>(
+                    __name: &str,
+                    __arguments: ::picomcp::json::Value<'__request>,
+                    __indexed: ::picomcp::schema::derived::Indexed<'__request>,
                 ) -> ::core::option::Option<Self::Call<'__request>> {
                     #(#parses)*
                     ::core::option::Option::None
@@ -283,7 +292,7 @@ fn flattened(path: &TokenStream, variant: &Variant) -> Result<Entry> {
         constants: TokenStream::new(),
         tools: quote!(#inner::LIST),
         parse: quote! {
-            if let ::core::option::Option::Some(__call) = #inner::parse(__name, __arguments) {
+            if let ::core::option::Option::Some(__call) = #inner::__parse(__name, __arguments, __indexed) {
                 return ::core::option::Option::Some(#path(__call));
             }
         },
@@ -354,7 +363,7 @@ fn by_field(path: &TokenStream, object: &Object, schema: TokenStream, input: &Id
         initializers.push(quote!(#ident: #value));
     }
     let gather = (count > 0).then(|| {
-        quote!(let __fields = ::picomcp::schema::derived::Fields::<#count>::new(#input, &__arguments);)
+        quote!(let __fields = ::picomcp::schema::derived::Fields::<#count>::new(#input, &__arguments, __indexed);)
     });
     let trials = object
         .named(Direction::Input)

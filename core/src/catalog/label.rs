@@ -50,6 +50,11 @@ impl<'a> Label<'a> {
         self.display = Hook::to(&DisplayHooks { write: write_all });
     }
 
+    #[inline(always)]
+    pub(crate) fn has_only_name(&self) -> bool {
+        self.display.get().is_none() && self.description.is_empty()
+    }
+
     /// Opens an object and writes these members.
     pub(crate) fn open(&self, w: &mut Writer<'_>, revision: Revision) {
         w.quoted(r#"{"name":""#, self.name);

@@ -2,11 +2,13 @@
 
 #![cfg_attr(feature = "deprecated-logging", allow(deprecated))]
 
+use super::identity::Identity;
 use super::label::Label;
 use super::paging::PagingHooks;
 use super::{Cache, Prompt, RawObject, Resource, Template, Tool};
 use crate::hook::Hook;
 use crate::json::Writer;
+use crate::tuning;
 use crate::wire::Revision;
 
 /// What a server may offer besides tools. Each has a capability and a family of methods.
@@ -36,6 +38,7 @@ const CAPABILITIES: [(&str, &str); 3] = [
 pub(crate) struct Catalog<'a> {
     pub(crate) label: Label<'a>,
     pub(crate) version: &'a str,
+    identity: Identity,
     pub(crate) tools: &'a [Tool<'a>],
     pub(crate) cache: Cache,
     hooks: Hook<CatalogHooks>,
@@ -85,6 +88,7 @@ impl<'a> Catalog<'a> {
         Self {
             label: Label::new(name),
             version,
+            identity: Identity::new(name, version),
             tools: &[],
             cache: Cache::NONE,
             hooks: Hook::NONE,
@@ -119,9 +123,15 @@ impl<'a> Catalog<'a> {
     }
 
     /// Writes the value of `serverInfo`.
+    #[tuning::for_speed(inline(always))]
     pub(crate) fn write_identity(&self, w: &mut Writer<'_>, revision: Revision) {
-        self.label.open(w, revision);
-        w.quoted(r#","version":""#, self.version);
+        match self.identity.json().filter(|_| self.label.has_only_name()) {
+            Some(json) => w.bytes(json),
+            None => {
+                self.label.open(w, revision);
+                w.quoted(r#","version":""#, self.version);
+            }
+        }
         if let Some(hooks) = self.hooks.get() {
             (hooks.write_website)(self, w);
         }

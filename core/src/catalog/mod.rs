@@ -2,6 +2,7 @@
 
 mod cache;
 mod icon;
+mod identity;
 pub(crate) mod label;
 mod listing;
 pub(crate) mod paging;

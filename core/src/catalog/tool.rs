@@ -2,6 +2,7 @@
 
 use super::label::{Label, label_methods, meta_method};
 use crate::hook::Hook;
+use crate::json::index::Indexed;
 use crate::json::{Value, Writer};
 use crate::rpc::refusal::ErrorTemplate;
 use crate::schema::Schema;
@@ -18,6 +19,13 @@ pub trait Tools {
     /// The call of the tool `name`, or `None` if the set has no such tool or the arguments do not
     /// deserialize. The server has already validated them against the tool's schema.
     fn parse<'a>(name: &str, arguments: Value<'a>) -> Option<Self::Call<'a>>;
+
+    /// As `parse`, where the scanner may have indexed the arguments.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn __parse<'a>(name: &str, arguments: Value<'a>, _: Indexed<'a>) -> Option<Self::Call<'a>> {
+        Self::parse(name, arguments)
+    }
 }
 
 /// One entry of `tools/list`. Build it at run time, or let [`derive(Tools)`](macro@crate::Tools) do so.

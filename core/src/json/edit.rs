@@ -5,6 +5,28 @@ use super::value::Value;
 use super::{scan, search, unescape};
 use core::ops::Range;
 
+/// The decoded content of `value`, if that is a string.
+#[inline(always)]
+pub(crate) fn content(value: &[u8]) -> Option<&[u8]> {
+    match value {
+        [b'"' | unescape::MARKED, content @ .., _] => Some(content),
+        [unescape::COUNTED, counted @ .., _] => counted.get(unescape::LENGTH_BYTES..),
+        _ => None,
+    }
+}
+
+/// Whether it is plain, without a walk, that no edit here would change `value`.
+#[inline(always)]
+pub(crate) fn is_settled(value: &[u8]) -> bool {
+    match value {
+        [b'[' | b'{', ..] => false,
+        _ => !matches!(
+            content(value),
+            Some([b'-' | b'0'..=b'9', ..] | b"true" | b"false")
+        ),
+    }
+}
+
 /// Blanks the quotes of the string `value`, if it spells exactly a boolean, or else a number.
 pub(crate) fn unquote(value: &mut [u8], is_boolean: bool) {
     if let [open, content @ .., close] = value

@@ -15,6 +15,7 @@ pub(crate) mod edit;
 pub(crate) mod encoder;
 mod error;
 pub(crate) mod float;
+pub(crate) mod index;
 mod number;
 pub(crate) mod reader;
 pub(crate) mod scan;

@@ -41,8 +41,9 @@ impl<'a> Number<'a> {
     }
 
     /// Whether it is a whole number, of any size.
+    #[tuning::for_speed(inline(always))]
     pub(crate) fn is_whole(self) -> bool {
-        tuning::FOR_SPEED && self.0.bytes().all(|byte| byte.is_ascii_digit())
+        tuning::FOR_SPEED && super::search::digits_end(self.0.as_bytes(), 0) == self.0.len()
             || self.whole::<u32>() != Err(IntegerError::Fraction)
     }
 
@@ -59,14 +60,23 @@ impl<'a> Number<'a> {
 
     #[inline]
     fn whole<T: Magnitude>(self) -> Result<T, IntegerError> {
-        let text = self.0.as_bytes();
-        if tuning::FOR_SPEED && text.len() < 10 && text.iter().all(u8::is_ascii_digit) {
-            let sum = text
-                .iter()
-                .fold(0, |sum, digit| sum * 10 + u32::from(digit - b'0'));
-            return Ok(sum.into());
+        if tuning::FOR_SPEED
+            && let Some(magnitude) = self.short_magnitude()
+        {
+            return Ok(magnitude.into());
         }
-        evaluate(text)
+        evaluate(self.0.as_bytes())
+    }
+
+    /// The absolute value, if that is written as at most nine plain digits, as nearly all are.
+    #[inline(always)]
+    pub(super) fn short_magnitude(self) -> Option<u32> {
+        let digits = self.0.as_bytes().get(usize::from(self.is_negative())..)?;
+        (digits.len() < 10).then_some(())?;
+        digits.iter().try_fold(0, |sum, byte| {
+            let digit = u32::from(*byte).wrapping_sub(u32::from(b'0'));
+            (digit < 10).then(|| sum * 10 + digit)
+        })
     }
 }
 

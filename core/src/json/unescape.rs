@@ -10,7 +10,6 @@
 
 use super::{Error, ErrorKind, search};
 use crate::tuning;
-use core::num::NonZeroUsize;
 use core::ops::Range;
 
 pub(super) const MARKED: u8 = 1;
@@ -34,14 +33,8 @@ pub(super) fn content(bytes: &[u8], at: usize) -> Range<usize> {
     }
 }
 
-pub(super) struct Decoded {
-    /// Where the content ends, if the string was closed.
-    pub(super) end: Option<NonZeroUsize>,
-    /// Where its closing quote was, or else the byte to blame.
-    pub(super) stop: usize,
-}
-
 /// Decodes a string whose content begins with the `plain` bytes, which a special one follows.
+/// Returns the place after its new closing byte, or else the byte to blame.
 ///
 /// JavaScript clients send half a surrogate pair when they cut a string short. They wait for a
 /// reply, so a bad escape is only noted in `deferred_error`, and the id is still found.
@@ -50,11 +43,19 @@ pub(super) fn decode(
     bytes: &mut [u8],
     plain: Range<usize>,
     deferred_error: &mut Result<(), Error>,
-) -> Decoded {
+) -> Result<usize, usize> {
     let Range { start, mut end } = plain;
     let mut at = end;
     let mut opener = MARKED;
     while search::byte_at(bytes, at) == b'\\' {
+        if tuning::FOR_SPEED && search::byte_at(bytes, at + 1) == b'u' {
+            let before = at;
+            (at, end) = decode_run(bytes, at, end);
+            if at != before {
+                (at, end) = search::move_content(bytes, at, end);
+                continue;
+            }
+        }
         at += 1;
         let lead = end;
         let byte = if let Some(byte) = short_escape(search::byte_at(bytes, at)) {
@@ -75,20 +76,44 @@ pub(super) fn decode(
         put(bytes, lead, byte);
         (at, end) = search::move_content(bytes, at, end + 1);
     }
-    let is_closed = search::byte_at(bytes, at) == b'"';
-    if is_closed {
-        put(bytes, start - 1, opener);
-        if opener == COUNTED {
-            insert_length(bytes, start..end);
-            end += LENGTH_BYTES;
-        }
-        put(bytes, end, MARKED);
-        search::blank(bytes, end + 1..at + 1);
+    if search::byte_at(bytes, at) != b'"' {
+        return Err(at);
     }
-    Decoded {
-        end: NonZeroUsize::new(end).filter(|_| is_closed),
-        stop: at,
+    put(bytes, start - 1, opener);
+    if opener == COUNTED {
+        insert_length(bytes, start..end);
+        end += LENGTH_BYTES;
     }
+    put(bytes, end, MARKED);
+    search::blank(bytes, end + 1..at + 1);
+    Ok(end + 1)
+}
+
+/// Decodes the `u` escapes that follow each other from `at` on to `end`, and returns the two places
+/// after that. Python's `json.dumps` writes all text beyond ASCII so. It stops at one that is bad,
+/// or stands for [`MARKED`].
+#[inline(always)]
+fn decode_run(bytes: &mut [u8], mut at: usize, mut end: usize) -> (usize, usize) {
+    let mut next = at + 1;
+    while let Some(code) = code_point(bytes, &mut next)
+        && code != u32::from(MARKED)
+        // An escape has six bytes, so these four have all been read.
+        && let Some(room) = bytes.get_mut(end..).and_then(<[u8]>::first_chunk_mut::<4>)
+    {
+        let tail = |shift: u32| 0x80 | code >> shift & 0x3f;
+        let (word, length) = match code {
+            0x800..0x10000 => (0xe0 | code >> 12 | tail(6) << 8 | tail(0) << 16, 3),
+            0x80..0x800 => (0xc0 | code >> 6 | tail(0) << 8, 2),
+            ..0x80 => (code, 1),
+            _ => (
+                0xf0 | code >> 18 | tail(12) << 8 | tail(6) << 16 | tail(0) << 24,
+                4,
+            ),
+        };
+        *room = word.to_le_bytes();
+        (at, end, next) = (next, end + length, next + 1);
+    }
+    (at, end)
 }
 
 /// Moves the content up, and writes its length before it.
@@ -147,6 +172,7 @@ fn short_escape(letter: u8) -> Option<u8> {
 }
 
 /// Takes the `u` escape at `at`, alone or as the first half of a pair.
+#[tuning::for_speed(inline(always))]
 fn code_point(bytes: &[u8], at: &mut usize) -> Option<u32> {
     let mut code = unit(bytes, *at - 1)?;
     if code >> 11 == 0xd800 >> 11 {
@@ -161,11 +187,37 @@ fn code_point(bytes: &[u8], at: &mut usize) -> Option<u32> {
     Some(code)
 }
 
+/// The value of each hexadecimal digit. Any other byte has -1, which makes a whole unit negative.
+#[expect(clippy::indexing_slicing, reason = "evaluated by the compiler")]
+static HEX_DIGITS: [i8; 256] = {
+    let (mut table, mut byte) = ([-1; 256], 0u8);
+    while byte.is_ascii() {
+        if let Some(value) = (byte as char).to_digit(16) {
+            table[byte as usize] = value as i8;
+        }
+        byte += 1;
+    }
+    table
+};
+
 #[tuning::for_speed(inline(always))]
 fn unit(bytes: &[u8], at: usize) -> Option<u32> {
     let [b'\\', b'u', digits @ ..] = bytes.get(at..)?.first_chunk::<6>()? else {
         return None;
     };
+    if tuning::FOR_SPEED {
+        let value = |digit: &u8| {
+            HEX_DIGITS
+                .get(usize::from(*digit))
+                .map_or(-1, |&value| value.into())
+        };
+        return u32::try_from(
+            digits
+                .iter()
+                .fold(0i32, |unit, digit| unit << 4 | value(digit)),
+        )
+        .ok();
+    }
     let mut unit = 0;
     for &digit in digits {
         unit = unit << 4 | char::from(digit).to_digit(16)?;

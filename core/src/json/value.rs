@@ -98,6 +98,12 @@ impl<'a> Value<'a> {
     #[tuning::for_speed(inline)]
     #[tuning::for_size(inline(never))]
     pub fn as_str(self) -> Option<&'a str> {
+        // This takes no check for the boundaries of characters.
+        if tuning::FOR_SPEED
+            && let Some(rest) = self.0.strip_prefix("\"")
+        {
+            return rest.strip_suffix("\"");
+        }
         Self::text_within(self.0, 0..self.0.len())
     }
 
@@ -156,7 +162,7 @@ pub(crate) fn same(a: &str, b: &str) -> bool {
 }
 
 /// The text in `span`, or none. Boards share this one copy of the checks that slicing takes.
-#[tuning::for_speed(inline)]
+#[tuning::for_speed(inline(always))]
 #[tuning::for_size(inline(never))]
 pub(super) fn part(text: &str, span: Range<usize>) -> &str {
     text.get(span).unwrap_or_default()

@@ -90,8 +90,7 @@ pub(crate) fn classify<'a>(
     let Some(method) = envelope.text(text, Member::Method) else {
         return Err(NOT_A_REQUEST.about("expected one object with a string `method`: no batches"));
     };
-    let version = envelope.text(text, Member::JsonRpc);
-    if !version.is_some_and(|version| json::same(version, "2.0")) {
+    if !envelope.is(text, Member::JsonRpc, "2.0") {
         return Err(NOT_A_REQUEST.about("`jsonrpc` must be \"2.0\""));
     }
     if !has_id {

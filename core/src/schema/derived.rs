@@ -19,6 +19,7 @@ pub use super::typed::{
     Arguments, Defaults, try_read, try_read_member, with_defaults, with_reading,
 };
 pub use crate::json::de::Refusal;
+pub use crate::json::index::Indexed;
 
 type Node = &'static Schema<'static>;
 

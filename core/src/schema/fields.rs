@@ -2,7 +2,9 @@
 
 use super::search::{Hashed, InOrder, Search, WALKS_ONCE};
 use super::{Property, Schema};
-use crate::json::Value;
+use crate::json::index::Indexed;
+use crate::json::{Value, search};
+use crate::tuning;
 use serde::Deserialize;
 
 /// The arguments of a tool whose schema has `N` properties.
@@ -15,9 +17,18 @@ pub struct Fields<'r, 'a, const N: usize> {
 impl<'r, 'a, const N: usize> Fields<'r, 'a, N> {
     /// `schema` is that of an object.
     #[inline(always)]
-    pub fn new(schema: &'r Schema<'r>, arguments: &'r Value<'a>) -> Self {
+    pub fn new(schema: &'r Schema<'r>, arguments: &'r Value<'a>, indexed: Indexed<'a>) -> Self {
         let (properties, mut gathered) = (schema.properties(), [Value::NULL; N]);
-        if WALKS_ONCE {
+        if let Some(members) = indexed.members(*arguments) {
+            for (key, value) in members {
+                // The names are constants, so this unrolls into comparisons with them.
+                for (property, field) in properties.iter().zip(&mut gathered) {
+                    if search::same(key, property.name.as_bytes()) {
+                        *field = value;
+                    }
+                }
+            }
+        } else if WALKS_ONCE {
             gather(properties, *arguments, &mut gathered);
         }
         Self {
@@ -38,7 +49,7 @@ impl<'r, 'a, const N: usize> Fields<'r, 'a, N> {
     }
 }
 
-#[inline]
+#[inline(never)]
 fn gather<'a>(properties: &[Property<'_>], arguments: Value<'a>, values: &mut [Value<'a>]) {
     if Hashed::suits(properties) {
         Hashed::lend(properties, |search| {
@@ -71,7 +82,8 @@ fn read_member<'a, T: Deserialize<'a>>(object: &Value<'a>, property: &Property<'
 }
 
 /// Reads a whole value.
-#[inline]
+#[tuning::for_speed(inline(always))]
+#[tuning::for_size(inline)]
 pub fn read<'a, T: Deserialize<'a>>(value: &Value<'a>) -> Option<T> {
     value.deserialize().ok()
 }

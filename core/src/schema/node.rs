@@ -3,6 +3,7 @@
 use super::Property;
 use super::const_for::const_for;
 use super::limits::{FloatRange, IntegerRange, Length};
+use crate::json::index::Indexed;
 use crate::json::writer::MAX_LISTS;
 use crate::json::{Encode, Kind, Value, Writer, encoder};
 use core::fmt;
@@ -109,6 +110,8 @@ pub(super) struct Finding<'a> {
     pub key: &'a str,
     pub schema: &'a Schema<'a>,
     pub value: Value<'a>,
+    /// An object that need not be walked.
+    pub indexed: Indexed<'a>,
 }
 
 #[derive(Clone, Copy)]
@@ -136,6 +139,7 @@ impl<'a> Finding<'a> {
             key: "",
             schema,
             value,
+            indexed: Indexed::NONE,
         }
     }
 

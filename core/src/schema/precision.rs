@@ -6,6 +6,7 @@ use crate::json::{Number, Writer};
 /// Keeps the two widths apart, so that `f32` links no `f64` code.
 pub(super) trait Float: Sized {
     const SIGN: u64;
+    const INFINITY: u64;
     const NAME: &str;
     fn read(number: Number<'_>) -> Option<u64>;
     fn print(bits: u64) -> Option<Printed>;
@@ -13,6 +14,7 @@ pub(super) trait Float: Sized {
 
 impl Float for f32 {
     const SIGN: u64 = 1 << 31;
+    const INFINITY: u64 = f32::INFINITY.to_bits() as u64;
     const NAME: &str = "32-bit";
 
     fn read(number: Number<'_>) -> Option<u64> {
@@ -26,6 +28,7 @@ impl Float for f32 {
 
 impl Float for f64 {
     const SIGN: u64 = 1 << 63;
+    const INFINITY: u64 = f64::INFINITY.to_bits();
     const NAME: &str = "64-bit";
 
     fn read(number: Number<'_>) -> Option<u64> {

@@ -1,6 +1,7 @@
 //! What is wrong with a value, in words that a model can act on.
 
 use super::node::{Fault, Finding, Schema};
+use crate::json::index::Indexed;
 use crate::json::{Encode, Value, Writer, encoder, search};
 use crate::tuning;
 use core::fmt;
@@ -27,7 +28,7 @@ impl Schema<'_> {
     /// Beyond what JSON Schema asks, it refuses a declared property given twice and whatever would
     /// overflow its Rust type, and takes `null` for an optional property as absent.
     pub fn validate<'v>(&'v self, value: Value<'v>) -> Result<(), Violation<'v>> {
-        if self.accepts(value) {
+        if self.accepts(value, Indexed::NONE) {
             Ok(())
         } else {
             Err(Violation::new(self, value))
@@ -36,8 +37,10 @@ impl Schema<'_> {
 
     #[tuning::for_speed(inline(always))]
     #[tuning::for_size(inline(never))]
-    fn accepts(&self, value: Value<'_>) -> bool {
-        (self.rules.accepts)(self, value, &mut Finding::mismatch(self, value))
+    pub(crate) fn accepts(&self, value: Value<'_>, indexed: Indexed<'_>) -> bool {
+        let mut finding = Finding::mismatch(self, value);
+        finding.indexed = indexed;
+        (self.rules.accepts)(self, value, &mut finding)
     }
 }
 

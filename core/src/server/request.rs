@@ -92,7 +92,12 @@ impl<'a> Request<'a> {
     /// The call as one of the tools in `T`, or `None` if it is for another set or is no call.
     pub fn parse<T: Tools>(&self) -> Option<T::Call<'a>> {
         self.info.is_call.get().then_some(())?;
-        T::parse(self.text(Member::Name)?, self.arguments())
+        let (name, arguments) = (self.text(Member::Name)?, self.arguments());
+        T::__parse(
+            name,
+            arguments,
+            self.info.envelope.indexed(self.text, arguments),
+        )
     }
 
     /// The name of the tool or prompt, or of the resource or template that the URI matched.
@@ -109,7 +114,7 @@ impl<'a> Request<'a> {
     }
 
     /// The arguments of a tool or prompt: an object, empty if the client sent none.
-    #[tuning::for_speed(inline)]
+    #[tuning::for_speed(inline(always))]
     #[tuning::for_size(inline(never))]
     pub fn arguments(&self) -> Value<'a> {
         let arguments = self.member(Member::Arguments);

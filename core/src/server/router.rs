@@ -133,10 +133,14 @@ fn check_meta<'a>(
     request: &Request<'a>,
     header_revision: Option<Revision>,
 ) -> Result<(), Refusal<'a>> {
-    let version = request
-        .text(Member::Version)
-        .ok_or(WRONG_TYPE.about(VERSION_KEY))?;
-    if !json::same(version, MODERN) {
+    if !request
+        .info
+        .envelope
+        .is(request.text, Member::Version, MODERN)
+    {
+        let version = request
+            .text(Member::Version)
+            .ok_or(WRONG_TYPE.about(VERSION_KEY))?;
         // Some legacy clients repeat the revision of their session.
         if identify_legacy(request, header_revision)
             && json::same(version, request.revision().as_str())

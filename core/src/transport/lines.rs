@@ -61,7 +61,7 @@ impl<'b> Lines<'b> {
         let Some(bytes) = self.buffer.get(..self.end) else {
             return;
         };
-        self.line_end = search::byte(bytes, from, b'\n');
+        self.line_end = search::line_end(bytes, from);
         self.has_line = self.line_end < self.end;
         if self.mode == Mode::Collecting {
             return;
@@ -107,6 +107,9 @@ impl<'b> Lines<'b> {
     /// Moves `start` past whitespace and byte order marks.
     #[tuning::for_size(inline(never))]
     fn trim(&mut self) {
+        if tuning::FOR_SPEED && self.buffer.get(self.start) == Some(&b'{') {
+            return;
+        }
         loop {
             self.start += match search::within(self.buffer, self.start..self.line_end) {
                 [b' ' | b'\t' | b'\r', ..] => 1,
@@ -175,6 +178,7 @@ impl<'b> Receiver<'b> for Lines<'b> {
         self.ended
     }
 
+    #[tuning::for_speed(inline(always))]
     fn take(&mut self, _: &mut LineEnds) -> Incoming<'_> {
         if !self.has_line && !self.ended {
             return Incoming::default();

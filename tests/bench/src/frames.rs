@@ -50,7 +50,7 @@ pub fn calls(spelling: Spelling, count: usize) -> Result<Vec<Call>> {
         Spelling::Host => tool_calls(recorded("host-frames")?),
         _ => Vec::new(),
     };
-    let call = |id| {
+    let call = |id: usize| {
         let (tool, arguments, answer) = match spelling {
             Spelling::Escaped => {
                 let special = ["\n", "\"", "\\", "\t"][rng.usize(..4)];

@@ -6,6 +6,7 @@ use serde::de::{Deserializer, Visitor};
 use super::DecodeError::{InvalidValue, WrongType};
 use super::{Decoder, Refusal, Result};
 use crate::json::Value;
+use crate::tuning;
 
 pub(super) struct Whole<'a>(pub(super) Value<'a>);
 
@@ -16,6 +17,19 @@ macro_rules! integers {
                 Some(Ok(value)) => visitor.$visit(value),
                 _ => Err(self.0.as_number().map_or(WrongType, |_| InvalidValue).into()),
             }
+        }
+    )*};
+}
+
+/// A board reads these by a walk, which it shares with the same numbers inside containers.
+macro_rules! wide_numbers {
+    ($($method:ident: $read:ident => $visit:ident,)*) => {$(
+        #[tuning::for_speed(inline)]
+        fn $method<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
+            if !tuning::FOR_SPEED {
+                return Decoder::new(self.0).$method(visitor);
+            }
+            visitor.$visit(self.0.as_number().ok_or(WrongType)?.$read().ok_or(InvalidValue)?)
         }
     )*};
 }
@@ -58,10 +72,16 @@ impl<'a> Deserializer<'a> for Whole<'a> {
         deserialize_u32 => visit_u32,
     }
 
+    wide_numbers! {
+        deserialize_i64: to_i64 => visit_i64,
+        deserialize_u64: to_u64 => visit_u64,
+        deserialize_f32: to_f32 => visit_f32,
+        deserialize_f64: to_f64 => visit_f64,
+    }
+
     walked! {
         deserialize_any() deserialize_ignored_any() deserialize_identifier()
-        deserialize_i64() deserialize_u64() deserialize_i128() deserialize_u128()
-        deserialize_f32() deserialize_f64()
+        deserialize_i128() deserialize_u128()
         deserialize_char() deserialize_string() deserialize_bytes() deserialize_byte_buf()
         deserialize_unit() deserialize_seq() deserialize_map()
         deserialize_unit_struct(name: &'static str)

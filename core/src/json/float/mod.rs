@@ -73,10 +73,34 @@ impl Number<'_> {
 
     /// The nearest `f64`, or `None` if the number is too large for one.
     pub fn to_f64(self) -> Option<f64> {
+        if tuning::FOR_SPEED
+            && let Some(magnitude) = self.short_magnitude()
+        {
+            let magnitude = f64::from(magnitude);
+            return Some(if self.is_negative() {
+                -magnitude
+            } else {
+                magnitude
+            });
+        }
         if uses_core_parser(self.as_str()) {
             return self.as_str().parse().ok().filter(|v: &f64| v.is_finite());
         }
         parse::to_f64(self.as_str().as_bytes())
+    }
+
+    /// Whether it has too few digits to overflow even an `f32`, and no exponent.
+    #[inline]
+    pub(crate) fn is_plainly_finite(self) -> bool {
+        // Of the bytes of a number, only `e` and `E` have this bit.
+        const LETTERS: u64 = u64::from_ne_bytes([0x40; 8]);
+        let text = self.as_str().as_bytes();
+        let (words, rest) = text.as_chunks();
+        text.len() <= f32::MAX_10_EXP as usize
+            && words
+                .iter()
+                .all(|&word| u64::from_ne_bytes(word) & LETTERS == 0)
+            && rest.iter().all(|&byte| byte <= b'9')
     }
 }
 

@@ -19,7 +19,7 @@ pub(crate) use word::*;
 
 /// Whether a JSON string cannot hold `byte` as it is.
 #[inline]
-pub(crate) fn is_special(byte: u8) -> bool {
+pub(crate) const fn is_special(byte: u8) -> bool {
     byte < b' ' || byte == b'"' || byte == b'\\'
 }
 
@@ -41,6 +41,9 @@ fn bounded(span: Range<usize>, length: usize) -> Range<usize> {
 #[tuning::for_speed(inline)]
 #[tuning::for_size(inline(never))]
 pub(crate) fn within(bytes: &[u8], span: Range<usize>) -> &[u8] {
+    if tuning::FOR_SPEED {
+        return bytes.get(span).unwrap_or_default();
+    }
     bytes.get(bounded(span, bytes.len())).unwrap_or_default()
 }
 
@@ -50,6 +53,15 @@ pub(crate) fn within(bytes: &[u8], span: Range<usize>) -> &[u8] {
 pub(crate) fn within_mut(bytes: &mut [u8], span: Range<usize>) -> &mut [u8] {
     let span = bounded(span, bytes.len());
     bytes.get_mut(span).unwrap_or_default()
+}
+
+/// The bytes from `at` on, if there are at least `count`. It may give no more than those.
+#[inline(always)]
+pub(crate) fn room(bytes: &mut [u8], at: usize, count: usize) -> Option<&mut [u8]> {
+    match tuning::FOR_SPEED {
+        true => bytes.get_mut(at..at.wrapping_add(count)),
+        false => bytes.get_mut(at..).filter(|room| count <= room.len()),
+    }
 }
 
 /// The text in `span`, or none if it is out of bounds or not UTF-8.

@@ -1,6 +1,7 @@
 //! Searches 16 bytes at a time, and 256 at a time through long runs.
 
 use super::is_special;
+use core::hint::cold_path;
 use wide::{u8x16, u8x64};
 
 /// Flipping this bit takes the quote to 0x20 and keeps control characters below it.
@@ -14,6 +15,15 @@ macro_rules! special_lanes {
         let flipped = block ^ <$vector>::splat(FLIP);
         flipped.min(<$vector>::splat(0x20)).simd_eq(flipped)
             | block.simd_eq(<$vector>::splat(b'\\'))
+    }};
+}
+
+/// Sets the top bit of each lane that is not special, in fewer steps than a whole lane takes.
+macro_rules! plain_lanes {
+    ($vector:ty, $block:expr) => {{
+        let block = <$vector>::from_array($block);
+        (block ^ <$vector>::splat(FLIP)).saturating_add(<$vector>::splat(0x80 - 0x21))
+            & !block.simd_eq(<$vector>::splat(b'\\'))
     }};
 }
 
@@ -117,6 +127,96 @@ pub(crate) fn special(bytes: &[u8], from: usize) -> usize {
         },
         is_special,
     )
+}
+
+/// Finds the special bytes of one text, at places that only move forward.
+///
+/// One mask serves all the strings in a block of 64 bytes. A search of its own for each string
+/// would have to wait for the end of the string before.
+pub(crate) struct Specials {
+    block: usize,
+    /// A bit for each special byte from `block` on.
+    mask: u64,
+}
+
+impl Specials {
+    pub(crate) const START: Self = Self {
+        block: 0usize.wrapping_sub(64),
+        mask: 0,
+    };
+
+    /// As [`special`].
+    #[inline(always)]
+    pub(crate) fn next(&mut self, bytes: &[u8], from: usize) -> usize {
+        let offset = from.wrapping_sub(self.block);
+        if offset < 64
+            && let ahead @ 1.. = self.mask >> offset
+        {
+            return from + ahead.trailing_zeros() as usize;
+        }
+        cold_path();
+        self.next_in_later_block(bytes, from)
+    }
+
+    #[inline(never)]
+    fn next_in_later_block(&mut self, bytes: &[u8], from: usize) -> usize {
+        let mut block = self.block.wrapping_add(64);
+        let from = from.max(block);
+        let mut lanes = bytes.get(block..).and_then(<[u8]>::first_chunk);
+        if lanes.is_none() {
+            // The last block overlaps the one before it.
+            cold_path();
+            (block, lanes) = (bytes.len().wrapping_sub(64), bytes.last_chunk());
+        }
+        if let (Some(&lanes), offset @ ..64) = (lanes, from.wrapping_sub(block)) {
+            let mask = !plain_lanes!(u8x64, lanes).to_bitmask();
+            *self = Self { block, mask };
+            if let ahead @ 1.. = mask >> offset {
+                return from + ahead.trailing_zeros() as usize;
+            }
+        }
+        self.next_far_away(bytes, from)
+    }
+
+    #[inline(never)]
+    fn next_far_away(&mut self, bytes: &[u8], from: usize) -> usize {
+        let found = special(bytes, from);
+        // The next block is to begin there.
+        (self.block, self.mask) = (found.wrapping_sub(64), 0);
+        found
+    }
+}
+
+/// The first byte that is no digit.
+#[inline(always)]
+pub(crate) fn digits_end(bytes: &[u8], mut from: usize) -> usize {
+    if let Some(&block) = bytes
+        .get(from..from.wrapping_add(16))
+        .and_then(<[u8]>::first_chunk)
+    {
+        let values = u8x16::from_array(block) - u8x16::splat(b'0');
+        let digits = values.min(u8x16::splat(9)).simd_eq(values).to_bitmask();
+        let count = digits.trailing_ones() as usize;
+        from += count;
+        if count < 16 {
+            return from;
+        }
+    }
+    super::word::digits_end(bytes, from)
+}
+
+/// The first line feed. Few lines are short, so this begins with wide blocks.
+#[inline(always)]
+pub(crate) fn line_end(bytes: &[u8], from: usize) -> usize {
+    let mut rest = bytes.get(from..).unwrap_or_default();
+    while let Some((&block, after)) = rest.split_first_chunk() {
+        let lanes = u8x64::from_array(block).simd_eq(u8x64::splat(b'\n'));
+        if lanes.any() {
+            return bytes.len() - rest.len() + lanes.to_bitmask().trailing_zeros() as usize;
+        }
+        rest = after;
+    }
+    byte(bytes, bytes.len() - rest.len(), b'\n')
 }
 
 /// The first `wanted`.
@@ -236,6 +336,37 @@ pub(crate) fn copy(target: &mut [u8], source: &[u8]) -> usize {
     target.len()
 }
 
+/// Copies all of a short `source` that fits and has no special byte, and says whether it did. If
+/// not, `target` may hold anything.
+#[inline(always)]
+pub(crate) fn copy_if_plain(target: &mut [u8], source: &[u8]) -> bool {
+    /// Copies the first and the last `N` bytes, which may overlap, and tests them.
+    #[inline(always)]
+    fn by_ends<const N: usize>(target: &mut [u8], source: &[u8]) -> Option<()> {
+        let ends = [*source.first_chunk::<N>()?, *source.last_chunk()?];
+        *target.first_chunk_mut()? = ends[0];
+        *target.last_chunk_mut()? = ends[1];
+        let mut blocks = [[b' '; 16]; 2];
+        copy(blocks.as_flattened_mut(), ends.as_flattened());
+        let lanes = special_lanes!(u8x16, blocks[0]) | special_lanes!(u8x16, blocks[1]);
+        (!lanes.any()).then_some(())
+    }
+
+    let Some(target) = target.get_mut(..source.len()) else {
+        return false;
+    };
+    match source.len() {
+        0..4 => target.iter_mut().zip(source).all(|(slot, &byte)| {
+            *slot = byte;
+            !is_special(byte)
+        }),
+        4..8 => by_ends::<4>(target, source).is_some(),
+        8..16 => by_ends::<8>(target, source).is_some(),
+        16..=32 => by_ends::<16>(target, source).is_some(),
+        _ => false,
+    }
+}
+
 /// Where the scanned string at `from` meets its `delimiter`.
 #[inline]
 pub(crate) fn delimiter(bytes: &[u8], from: usize, delimiter: u8) -> usize {
@@ -245,10 +376,26 @@ pub(crate) fn delimiter(bytes: &[u8], from: usize, delimiter: u8) -> usize {
 /// Whether `bytes` begins with `prefix`.
 #[inline(always)]
 pub(crate) fn starts_with(bytes: &[u8], prefix: &[u8]) -> bool {
-    // The compiler calls `memcmp` for a constant of more than 32 bytes.
-    match (bytes.split_first_chunk::<32>(), prefix.split_first_chunk()) {
-        (Some((front, rest)), Some((first, later))) => front == first && rest.starts_with(later),
-        _ => bytes.starts_with(prefix),
+    /// Compares the first and the last `N` bytes, which may overlap.
+    #[inline(always)]
+    fn by_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
+    }
+
+    // Names are short, and a call of `memcmp` would take longer than comparing them.
+    let Some(front) = bytes.get(..prefix.len()) else {
+        return false;
+    };
+    match prefix.len() {
+        ..2 => front.first() == prefix.first(),
+        2..4 => by_ends::<2>(front, prefix),
+        4..8 => by_ends::<4>(front, prefix),
+        8..=16 => by_ends::<8>(front, prefix),
+        33..=48 => {
+            front.first_chunk::<32>() == prefix.first_chunk()
+                && front.last_chunk::<16>() == prefix.last_chunk()
+        }
+        _ => front == prefix,
     }
 }
 

@@ -25,6 +25,34 @@ pub(crate) fn special(bytes: &[u8], from: usize) -> usize {
     }
 }
 
+/// Finds the special bytes of one text. Without vectors, that takes no state.
+pub(crate) struct Specials;
+
+impl Specials {
+    pub(crate) const START: Self = Self;
+
+    /// As [`special`].
+    #[inline(always)]
+    pub(crate) fn next(&mut self, bytes: &[u8], from: usize) -> usize {
+        special(bytes, from)
+    }
+}
+
+/// The first byte that is no digit.
+#[inline(always)]
+pub(crate) fn digits_end(bytes: &[u8], mut from: usize) -> usize {
+    while bytes.get(from).is_some_and(u8::is_ascii_digit) {
+        from += 1;
+    }
+    from
+}
+
+/// The first line feed.
+#[inline(always)]
+pub(crate) fn line_end(bytes: &[u8], from: usize) -> usize {
+    byte(bytes, from, b'\n')
+}
+
 /// The first `wanted`, found a word at a time.
 #[inline(never)]
 pub(crate) fn byte(bytes: &[u8], from: usize, wanted: u8) -> usize {
@@ -74,6 +102,12 @@ pub(crate) fn copy(target: &mut [u8], source: &[u8]) -> usize {
         core::hint::black_box(());
     }
     count
+}
+
+/// Copies nothing: that is a shortcut for vectors.
+#[inline]
+pub(crate) fn copy_if_plain(_: &mut [u8], _: &[u8]) -> bool {
+    false
 }
 
 /// Where the scanned string at `from` meets its `delimiter`.

@@ -190,13 +190,14 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes JSON syntax as it is.
-    #[inline]
+    #[tuning::for_speed(inline(always))]
+    #[tuning::for_size(inline)]
     pub(crate) fn raw(&mut self, syntax: &str) {
         self.bytes(syntax.as_bytes());
     }
 
     /// Writes one byte of syntax. A call of this takes less flash than one of [`raw`](Self::raw).
-    #[tuning::for_speed(inline)]
+    #[tuning::for_speed(inline(always))]
     #[tuning::for_size(inline(never))]
     pub(crate) fn byte(&mut self, syntax: u8) {
         self.step += 1;
@@ -206,14 +207,12 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes bytes as they are.
-    #[tuning::for_speed(inline)]
+    #[tuning::for_speed(inline(always))]
     #[tuning::for_size(inline(never))]
     pub(crate) fn bytes(&mut self, bytes: &[u8]) {
         // Most steps are written whole, which takes half the instructions of the general case.
-        if !tuning::FOR_SPEED
-            && self.step >= self.first
-            && let Some(room) = self.out.get_mut(self.len..)
-            && bytes.len() <= room.len()
+        if self.step >= self.first
+            && let Some(room) = search::room(self.out, self.len, bytes.len())
         {
             self.step += 1;
             self.len += bytes.len();
@@ -223,8 +222,8 @@ impl<'a> Writer<'a> {
         }
     }
 
-    #[tuning::for_speed(inline(always))]
-    #[tuning::for_size(inline(never))]
+    #[tuning::for_speed(cold)]
+    #[inline(never)]
     fn bytes_in_parts(&mut self, bytes: &[u8]) {
         let Some(mut at) = self.enter() else {
             return;
@@ -254,6 +253,21 @@ impl<'a> Writer<'a> {
 
     /// Writes the inside of a string, from bytes known to be UTF-8.
     pub(crate) fn escaped_bytes(&mut self, text: &[u8]) {
+        if tuning::FOR_SPEED
+            && self.step >= self.first
+            && let Some(room) = self.out.get_mut(self.len..)
+            && search::copy_if_plain(room, text)
+        {
+            self.step += 1;
+            self.len += text.len();
+        } else {
+            self.escaped_in_parts(text);
+        }
+    }
+
+    #[tuning::for_speed(inline(never))]
+    #[tuning::for_size(inline(always))]
+    fn escaped_in_parts(&mut self, text: &[u8]) {
         let Some(mut at) = self.enter() else {
             return;
         };
@@ -327,6 +341,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes a parsed string, number or word. This links less than [`value`](Self::value).
+    #[tuning::for_speed(inline(always))]
     pub(crate) fn scalar(&mut self, value: Value<'_>) {
         match value.as_str() {
             Some(text) => self.string(text),

@@ -1,8 +1,9 @@
-use crate::json::{Value, Writer};
+use crate::json::{Number, Value, Writer};
 use crate::schema::limits::FloatRange;
 use crate::schema::node::{Finding, Rules, Schema, Shape};
 use crate::schema::precision::{Float, write_float};
 use crate::schema::violation::write_value;
+use crate::tuning;
 use core::ops::RangeInclusive;
 
 static SINGLE: Rules = rules::<f32>();
@@ -64,6 +65,13 @@ fn accepts<F: Float>(schema: &Schema<'_>, value: Value<'_>, _: &mut Finding<'_>)
     let Shape::Float { range, .. } = schema.shape else {
         return false;
     };
+    // Reading a float takes longer than the rest of its check, and the handler reads it anyway.
+    if tuning::FOR_SPEED
+        && (range.min, range.max) == (F::SIGN | F::INFINITY, F::INFINITY)
+        && value.as_number().is_some_and(Number::is_plainly_finite)
+    {
+        return true;
+    }
     let bits = value.as_number().and_then(F::read);
     bits.is_some_and(|bits| {
         (rank::<F>(range.min)..=rank::<F>(range.max)).contains(&rank::<F>(bits))

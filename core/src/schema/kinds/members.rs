@@ -47,7 +47,54 @@ pub(super) fn coerce(schema: &Schema<'_>, object: &mut [u8]) {
     }
 }
 
+#[inline(always)]
 fn by_member<'v>(schema: &'v Schema<'v>, object: Value<'v>, finding: &mut Finding<'v>) -> bool {
+    fit_by_index(schema, object, finding).is_some() || by_member_of_text(schema, object, finding)
+}
+
+/// `Some` if the scanner has found the members of `object`, and they fit. It blames nothing.
+#[inline(always)]
+fn fit_by_index<'v>(
+    schema: &Schema<'v>,
+    object: Value<'v>,
+    finding: &mut Finding<'v>,
+) -> Option<()> {
+    let Shape::Object {
+        properties,
+        required,
+        closed,
+        ..
+    } = &schema.shape
+    else {
+        return None;
+    };
+    let members = finding
+        .indexed
+        .members(object)
+        .filter(|_| properties.len() <= 64)?;
+    let (mut seen, mut missing) = (0u64, *required);
+    'members: for (key, value) in members {
+        let mut bit = 1;
+        for property in *properties {
+            if search::same(property.name.as_bytes(), key) {
+                (seen & bit == 0).then_some(())?;
+                (seen, missing) = (seen | bit, missing.wrapping_sub(property.required.into()));
+                admits(property, value, finding).then_some(())?;
+                continue 'members;
+            }
+            bit <<= 1;
+        }
+        (!closed).then_some(())?;
+    }
+    (missing == 0).then_some(())
+}
+
+#[inline(never)]
+fn by_member_of_text<'v>(
+    schema: &'v Schema<'v>,
+    object: Value<'v>,
+    finding: &mut Finding<'v>,
+) -> bool {
     if Hashed::suits(schema.properties()) {
         return Hashed::lend(schema.properties(), |search| {
             walk(schema, object, finding, search)

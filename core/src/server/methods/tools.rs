@@ -2,7 +2,8 @@
 
 use super::{Method, Served};
 use crate::catalog::{Catalog, Tool};
-use crate::json::{Value, same, search};
+use crate::json::index::Indexed;
+use crate::json::{Value, search};
 use crate::rpc::refusal::{ErrorTemplate, Refusal, WRONG_TYPE};
 use crate::server::outcome::Outcome;
 use crate::server::page;
@@ -63,26 +64,40 @@ fn refuse_list<'a>(request: &Request<'a>) -> Served<'a> {
 /// Finds the tool of a scanned `frame`, if that is a call, and validates its arguments. If they fail
 /// the schema, quoted numbers and the like are rewritten, for [`call`] to validate again.
 ///
-/// This comes before the frame is borrowed as text, after which it cannot be changed. The result
-/// means nothing: it is there for `?`.
+/// This comes before the frame is borrowed as text, after which it cannot be changed. Validating
+/// here takes a check of UTF-8 of its own, so hosts leave what has nothing to rewrite to [`call`].
+/// The result means nothing: it is there for `?`.
 #[tuning::for_speed(inline(always))]
 #[tuning::for_size(inline(never))]
 pub(crate) fn prepare(
     frame: &mut [u8],
-    info: &RequestInfo<'_>,
+    info: &mut RequestInfo<'_>,
     catalog: &Catalog<'_>,
 ) -> Option<()> {
     let member = |member| Value::scanned(search::text_within(frame, info.envelope.span(member)));
-    same(member(Member::Method).as_str()?, "tools/call").then_some(())?;
-    let name = member(Member::Name).as_str()?;
-    let mut tools = catalog.tools.iter().enumerate();
-    let (entry, tool) = tools.find(|(_, tool)| same(tool.name(), name))?;
+    let text = |name| match tuning::FOR_SPEED {
+        true => info.envelope.bytes(frame, name),
+        false => member(name).as_str().map(str::as_bytes),
+    };
+    search::same(text(Member::Method)?, b"tools/call").then_some(())?;
+    let name = text(Member::Name)?;
+    let (entry, tool) = find(catalog.tools, name)?;
     info.entry.set(Some(entry));
-    let arguments = member(Member::Arguments);
+    if info.envelope.are_arguments_settled(frame) {
+        return None;
+    }
+    let (arguments, indexed) = if tuning::FOR_SPEED {
+        let text = search::text(frame.get(..info.envelope.span(Member::Arguments).end)?)?;
+        let arguments = info.envelope.get(text, Member::Arguments);
+        (arguments, info.envelope.indexed(text, arguments))
+    } else {
+        (member(Member::Arguments), Indexed::NONE)
+    };
     arguments.is_object().then_some(())?;
-    if tool.input.validate(arguments).is_ok() {
+    if tool.input.accepts(arguments, indexed) {
         info.is_call.set(true);
     } else {
+        info.envelope.forget_arguments();
         let span = info.envelope.span(Member::Arguments);
         tool.input.coerce(search::within_mut(frame, span));
     }
@@ -90,12 +105,33 @@ pub(crate) fn prepare(
 }
 
 #[inline(always)]
+fn find<'t>(tools: &'t [Tool<'t>], name: &[u8]) -> Option<(usize, &'t Tool<'t>)> {
+    for (entry, tool) in tools.iter().enumerate() {
+        if search::same(tool.name().as_bytes(), name) {
+            return Some((entry, tool));
+        }
+    }
+    None
+}
+
+#[inline(always)]
 pub(crate) fn call<'a>(request: &Request<'a>) -> Served<'a> {
     if !request.info.is_call.get() {
-        validate(request)?;
+        if !(tuning::FOR_SPEED && is_valid(request)) {
+            validate(request)?;
+        }
         request.info.is_call.set(true);
     }
     Ok(Outcome::Call)
+}
+
+/// Whether [`validate`] would pass, which is quicker to tell than why not.
+#[inline(always)]
+fn is_valid(request: &Request<'_>) -> bool {
+    let arguments = request.arguments();
+    let indexed = request.info.envelope.indexed(request.text, arguments);
+    let accepts = |tool: &Tool<'_>| tool.input.accepts(arguments, indexed);
+    arguments.is_object() && request.tool().is_some_and(accepts)
 }
 
 #[tuning::for_speed(inline(never))]

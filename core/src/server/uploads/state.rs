@@ -168,6 +168,7 @@ impl Uploads {
                     .unwrap_or_default();
                 search::blank(value, 0..value.len());
                 search::copy(value, br#""""#);
+                info.envelope.forget_arguments();
                 (self.phase, self.has_begun) = (Phase::Idle, false);
                 Some(Next::Call)
             }
