@@ -46,17 +46,13 @@ reply!(async, .await);
 stream!(async, .await);
 transmit!(async, .await);
 
-/// Encodes one buffer. The encoder cannot wait for the stream, so it is run again for the next.
-#[inline(always)]
-fn fill<Io>(
-    _: &mut Io,
-    sink: &mut dyn Sink,
-    piece: &Piece,
-    body: &dyn Encode,
-    cursor: &mut Cursor,
-) -> Result<Filled, Error> {
-    Ok(sink.fill(piece, body, cursor, None))
-}
+/// The engine's output, as a reply sees it. The encoder cannot wait for the stream, so it is run
+/// again for each buffer.
+pub(super) trait Link<Io>: Sink {}
+
+impl<Io, S: Sink> Link<Io> for S {}
+
+use deliver as send_on;
 
 impl<'b, Io: Read, T: Transport<'b>> Connection<'b, Io, T> {
     /// Says that the stream loses no byte when a pending `read` is dropped, as with a driver that

@@ -21,8 +21,8 @@
 //! ```
 
 use super::prelude::*;
-use crate::json::writer::Drain;
-use crate::tuning;
+use crate::transport::Framing;
+use crate::transport::output::Output;
 use embedded_io::{Read, ReadReady, Write};
 
 pub use super::messages::blocking::MessageLink;
@@ -39,53 +39,39 @@ reply!(,);
 stream!(,);
 transmit!(,);
 
-/// Encodes, and writes full buffers meanwhile. With the small buffer of a board, running the
-/// encoder again for each would take a third of a reply's time.
-#[inline(always)]
-fn fill<Io: Write>(
-    io: &mut Io,
-    sink: &mut dyn Sink,
-    piece: &Piece,
-    body: &dyn Encode,
-    cursor: &mut Cursor,
-) -> Result<Filled, Error> {
-    if tuning::FOR_SPEED {
-        return Ok(sink.fill(piece, body, cursor, None));
-    }
-    let mut stream = StreamDrain {
-        io,
-        failure: None,
-        sent: 0,
-    };
-    let filled = sink.fill(piece, body, cursor, Some(&mut stream));
-    let Some(error) = stream.failure else {
-        return Ok(filled);
-    };
-    sink.unsent(stream.sent);
-    Err(error)
+/// The engine's output, as a reply sees it.
+pub(super) trait Link<Io> {
+    fn send(
+        &mut self,
+        io: &mut Io,
+        frame: Option<&Frame<'_>>,
+        pending: Option<&mut PendingReply>,
+    ) -> Result<(), Error>;
 }
 
-struct StreamDrain<'a, Io> {
-    io: &'a mut Io,
-    failure: Option<Error>,
-    /// How much of the last buffer was written before that failure.
-    sent: usize,
-}
-
-impl<Io: Write> Drain for StreamDrain<'_, Io> {
-    fn take(&mut self, bytes: &[u8]) -> bool {
-        let mut rest = bytes;
-        while !rest.is_empty() {
-            match written(self.io.write(rest)) {
-                Ok(count) => rest = rest.get(count..).unwrap_or_default(),
-                Err(error) => {
-                    (self.failure, self.sent) = (Some(error), bytes.len() - rest.len());
-                    return false;
-                }
-            }
+impl<Io: Write, F: Framing> Link<Io> for Output<'_, F> {
+    fn send(
+        &mut self,
+        io: &mut Io,
+        frame: Option<&Frame<'_>>,
+        pending: Option<&mut PendingReply>,
+    ) -> Result<(), Error> {
+        if F::IS_VERBATIM && !tuning::FOR_SPEED {
+            super::one_run::deliver(io, self, frame, pending)
+        } else {
+            deliver(io, self, frame, pending)
         }
-        true
     }
+}
+
+#[inline(always)]
+fn send_on<Io>(
+    io: &mut Io,
+    link: &mut dyn Link<Io>,
+    frame: Option<&Frame<'_>>,
+    pending: Option<&mut PendingReply>,
+) -> Result<(), Error> {
+    link.send(io, frame, pending)
 }
 
 impl<'b, Io: Read, T: Transport<'b>> Connection<'b, Io, T> {
@@ -106,6 +92,7 @@ impl<'b, Io: Read, T: Transport<'b>> Connection<'b, Io, T> {
 
     /// Reads what has arrived, and says whether [`next`](Self::next) has something to do.
     /// It never blocks. [`Engine::has_ended`] tells of the end of the input.
+    #[tuning::for_size(inline(never))]
     pub fn poll(&mut self) -> Result<bool, Error>
     where
         Io: ReadReady,

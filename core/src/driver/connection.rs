@@ -65,6 +65,7 @@ macro_rules! connection {
             /// Does one step, and returns what the application must do, if anything. It never reads.
             ///
             /// The engine deals with lists, handshakes, refusals and notifications itself. Those give `None`.
+            #[tuning::for_size(inline(never))]
             pub $($async)? fn next<'a>(&'a mut self, server: &'a Server<'a>) -> Result<Option<Event<'a, Io>>, Error> {
                 self.step(server, Scope::Everything)$($await)*
             }
@@ -72,7 +73,7 @@ macro_rules! connection {
             #[inline(always)] // Otherwise every event is built, even where only calls are wanted.
             $($async)? fn step<'a>(&'a mut self, server: &'a Server<'a>, scope: Scope) -> Result<Option<Event<'a, Io>>, Error> {
                 let mut outcome = Outcome::Idle;
-                let mut context = self.engine.step(server, scope, &mut outcome);
+                let context = self.engine.step(server, scope, &mut outcome);
                 let io = &mut self.io;
                 Ok(Some(match outcome {
                     Outcome::Call => Event::Call(Reply::new(io, context)),
@@ -89,7 +90,10 @@ macro_rules! connection {
                     #[cfg(feature = "tasks")]
                     Outcome::Responded(ticket) => Event::Responded(ticket),
                     Outcome::Deprecated(feature) => Event::Deprecated(feature),
-                    _ => return send_own(io, &mut context, &outcome)$($await)*.map(|()| None),
+                    _ => {
+                        outcome.log();
+                        return Responder::new(io, context).0.transmit(&outcome, Portion::Reply)$($await)*.map(|()| None);
+                    }
                 }))
             }
 
@@ -139,15 +143,15 @@ macro_rules! connection {
                     }
                     // This is `next`, less the events that would only be dropped.
                     let mut outcome = Outcome::Idle;
-                    let mut context = self.engine.step(server, Scope::Everything, &mut outcome);
+                    let context = self.engine.step(server, Scope::Everything, &mut outcome);
+                    let mut reply = Reply::new(&mut self.io, context);
                     if !outcome.is_event() {
-                        send_own(&mut self.io, &mut context, &outcome)$($await)*?;
+                        outcome.log();
+                        reply.responder.transmit(&outcome, Portion::Reply)$($await)*?;
                     } else if let Outcome::Call = outcome
-                        && let Some(call) = context.request.parse::<S>()
+                        && let Some(call) = reply.responder.request.parse::<S>()
                     {
-                        // Moved as a whole, the context would link `memcpy`.
-                        let context = ReplyContext { sink: &mut *context.sink, ..context };
-                        handler(call, Reply::new(&mut self.io, context))$($await)*?;
+                        handler(call, reply)$($await)*?;
                     }
                 }
             }

@@ -1,8 +1,10 @@
 //! Answers to tasks from code that has no connection.
 
 use super::blocking::Reply;
-use crate::server::context::{ReplyContext, Scratch};
+use crate::server::context::{Destination, ReplyContext, Room};
 use crate::server::{RequestInfo, Resumer};
+use crate::transport::lines::LineEnds;
+use crate::transport::output::Output;
 use crate::{Platform, Server, Tasks, Ticket, kind};
 use core::convert::Infallible;
 
@@ -50,12 +52,11 @@ impl<P: Platform, const TASKS: usize, const BYTES: usize> Tasks<P, TASKS, BYTES>
     ) -> Option<R> {
         let (mut resumer, mut info) = (Resumer::on(self), RequestInfo::default());
         let resumed = resumer.resume(ticket, &mut info, &server.catalog)?;
-        let context = ReplyContext {
+        let context: ReplyContext<'_, Output<'_, LineEnds>> = ReplyContext {
             request: info.request(resumed.text, &server.catalog),
-            sink: resumed.sink?,
+            destination: Destination::Task(resumed.sink?),
             pending: resumed.pending,
-            scratch: Scratch::new(scratch),
-            calls: None,
+            room: Room::new(scratch),
         };
         let outcome = work(Reply::new(&mut Detached, context));
         resumer.fail_unfinished();

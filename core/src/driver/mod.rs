@@ -18,6 +18,7 @@ mod detached;
 mod duplex;
 mod early_errors;
 mod messages;
+mod one_run;
 mod prelude;
 mod tables;
 #[cfg(any(feature = "embassy-usb", feature = "usbd-serial"))]

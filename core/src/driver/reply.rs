@@ -4,56 +4,62 @@ macro_rules! reply {
     ($($async:ident)?, $($await:tt)*) => {
         /// The means to answer one request of the [kind] `K`.
         #[must_use = "the client gets error -32603 unless this is sent or deferred"]
+        #[repr(C)] // A pointer to it is one to the responder.
         pub struct Reply<'a, K, Io> {
-            io: &'a mut Io,
-            context: ReplyContext<'a>,
+            responder: Responder<'a, Io>,
+            room: Room<'a>,
             kind: PhantomData<K>,
         }
 
         impl<'a, K, Io> Reply<'a, K, Io> {
-            #[inline(always)]
-            pub(super) fn new(io: &'a mut Io, context: ReplyContext<'a>) -> Self {
-                Self { io, context, kind: PhantomData }
-            }
-
             /// The request. What is read from it may be used in the answer.
             pub fn request(&self) -> Request<'a> {
-                self.context.request
+                self.responder.request
             }
         }
 
-        impl<K, Io: Write> Reply<'_, K, Io> {
+        impl<'a, K, Io: Write> Reply<'a, K, Io> {
+            #[inline(always)]
+            pub(super) fn new(io: &'a mut Io, context: ReplyContext<'a, impl Link<Io>>) -> Self {
+                let (responder, room) = Responder::new(io, context);
+                Self { responder, room, kind: PhantomData }
+            }
+
             /// Sends the answer. When this returns it has been flushed, unless the engine is
             /// [batched](Engine::batched).
+            #[tuning::for_size(inline(never))]
             pub $($async)? fn send(mut self, answer: impl Answer<K>) -> Result<(), Error> {
-                self.context.begin_answer();
-                let ReplyContext { request, sink, pending, scratch, .. } = self.context;
-                let mut prepared = answer.prepare(&request, scratch);
+                let responder = &mut self.responder;
+                responder.pending.begin_answer();
+                let request = responder.request;
+                let mut prepared = answer.prepare(&request, self.room.into_scratch(responder.pending));
                 // An answer is one frame, except that a legacy client gets one for each question.
                 loop {
-                    let frame = match &prepared {
-                        Ok(members) => Frame::new(&request, members),
+                    let has_next = prepared.has_next();
+                    let members: &dyn Members = match &prepared {
+                        Ok(members) => members,
                         Err(refusal) => {
                             refusal.log();
-                            Frame::new(&request, refusal)
+                            refusal
                         }
                     };
-                    if !prepared.as_ref().is_ok_and(Members::has_next) {
-                        return transmit(self.io, sink, frame, Some(pending))$($await)*;
+                    let portion = if has_next { Portion::Notice } else { Portion::Reply };
+                    let sent = responder.transmit(members, portion)$($await)*;
+                    if !has_next || sent.is_err() {
+                        return sent;
                     }
-                    transmit(self.io, sink, frame, None)$($await)*?;
                     prepared.advance();
                 }
             }
 
             /// Sends [`Progress`](crate::Progress) ahead of the answer.
             pub $($async)? fn notify(&mut self, notice: impl Notice) -> Result<(), Error> {
-                let ReplyContext { request, sink, pending, scratch, .. } = &mut self.context;
-                let Some(members) = notice.prepare(request, scratch.buffer, &mut pending.progress) else {
+                let (request, progress) = (self.responder.request, Cell::new(self.responder.pending.progress));
+                let Some(members) = notice.prepare(&request, self.room.scratch, &progress) else {
                     return Ok(());
                 };
-                sink.backlog().hold = false;
-                transmit(self.io, *sink, Frame::new(request, &members), None)$($await)*
+                self.responder.pending.progress = progress.get();
+                self.responder.transmit(&members, Portion::Notice)$($await)*
             }
         }
 
@@ -66,7 +72,7 @@ macro_rules! reply {
             /// `None` if the engine's [table](Engine::calls) has no room. The client is told why.
             #[must_use = "without its ticket, the call is never answered"]
             pub fn defer(self) -> Option<Ticket> {
-                self.context.defer()
+                self.room.defer(&self.responder.request, self.responder.pending)
             }
         }
     };

@@ -34,10 +34,7 @@ macro_rules! stream {
         /// An answer that is written a part at a time. One that is cut short never passes as whole.
         #[must_use = "the client gets error -32603 unless this is finished"]
         pub struct Stream<'a, Io> {
-            io: &'a mut Io,
-            request: Request<'a>,
-            sink: &'a mut dyn Sink,
-            pending: &'a mut PendingReply,
+            responder: Responder<'a, Io>,
             encoder: StreamEncoder,
         }
 
@@ -52,25 +49,25 @@ macro_rules! stream {
             }
 
             $($async)? fn flush(&mut self) -> Result<(), Error> {
-                release(self.io, self.sink)$($await)*
+                self.responder.flush()$($await)*
             }
         }
 
         impl<'a, Io: Write> Stream<'a, Io> {
-            $($async)? fn open<K>(mut reply: Reply<'a, K, Io>, medium: Medium<'_>) -> Result<Self, Error> {
-                reply.context.begin_answer();
-                let Reply { io, context: ReplyContext { request, sink, pending, .. }, .. } = reply;
-                let encoder = StreamEncoder::new(medium, &request);
+            $($async)? fn open<K>(reply: Reply<'a, K, Io>, medium: Medium<'_>) -> Result<Self, Error> {
+                let mut responder = reply.responder;
+                responder.pending.begin_answer();
+                let encoder = StreamEncoder::new(medium, &responder.request);
                 if let StreamState::Open = encoder.state {
-                    put(io, sink, Piece::FIRST, &StreamEncoder::opening(medium, &request))$($await)*?;
+                    responder.transmit(&StreamEncoder::opening(medium), Portion::First)$($await)*?;
                 }
-                Ok(Self { io, request, sink, pending, encoder })
+                Ok(Self { responder, encoder })
             }
 
             /// Adds a part, which may end anywhere, even inside a character.
             pub $($async)? fn write(&mut self, part: impl AsRef<[u8]>) -> Result<(), Error> {
                 if let Some((piece, state)) = self.encoder.piece(part.as_ref()) {
-                    put(self.io, self.sink, Piece::MIDDLE, &piece)$($await)*?;
+                    self.responder.transmit(&piece, Portion::Middle)$($await)*?;
                     self.encoder.state = state;
                 }
                 Ok(())
@@ -101,19 +98,16 @@ macro_rules! stream {
                 self.end(Some(reason))$($await)*
             }
 
-            $($async)? fn end(self, failure: Option<&str>) -> Result<(), Error> {
-                match self.encoder.ending(&self.request, failure) {
-                    Ok(piece) => {
-                        put(self.io, self.sink, Piece::LAST, &piece)$($await)*?;
-                        *self.pending = PendingReply::default();
-                        release(self.io, self.sink)$($await)*
+            $($async)? fn end(mut self, failure: Option<&str>) -> Result<(), Error> {
+                let ending = self.encoder.ending(&self.responder.request, failure);
+                let (members, portion): (&dyn Members, _) = match &ending {
+                    Ok(piece) => (piece, Portion::Last),
+                    Err(refusal) => {
+                        refusal.log();
+                        (refusal, Portion::Reply)
                     }
-                    Err(error) => {
-                        error.log();
-                        let frame = Frame::new(&self.request, &error);
-                        transmit(self.io, self.sink, frame, Some(self.pending))$($await)*
-                    }
-                }
+                };
+                self.responder.transmit(members, portion)$($await)*
             }
         }
     };

@@ -3,7 +3,7 @@
 use core::fmt;
 use core::ops::Deref;
 
-use base64ct::{Base64 as Standard, Encoding};
+use super::{base64, search};
 use serde::de::{self, Deserialize, Deserializer, Unexpected, Visitor};
 use serde::{Serialize, Serializer};
 
@@ -63,7 +63,8 @@ impl fmt::Display for Encoded<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut text = [0; 32];
         self.0.chunks(24).try_for_each(|piece| {
-            f.write_str(Standard::encode(piece, &mut text).map_err(|_| fmt::Error)?)
+            let (_, length) = base64::encode(piece, &mut text);
+            f.write_str(search::text_within(&text, 0..length))
         })
     }
 }
@@ -84,15 +85,16 @@ impl<const N: usize> Visitor<'_> for Decode<N> {
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Base64<N>, E> {
-        let mut bytes = heapless::Vec::from_array([0; N]);
-        let len = match Standard::decode(text, &mut bytes) {
-            Ok(decoded) => decoded.len(),
-            Err(base64ct::Error::InvalidLength) => {
-                return Err(E::invalid_length(text.len(), &self));
-            }
-            Err(_) => return Err(E::invalid_value(Unexpected::Str(text), &self)),
-        };
-        bytes.truncate(len);
-        Ok(Base64(bytes))
+        let mut bytes = heapless::Vec::new();
+        // The padding tells the length, so too long a text is refused as that whatever it holds.
+        let padding = text.bytes().rev().take(2).take_while(|&byte| byte == b'=');
+        let length = (text.len() / 4 * 3).saturating_sub(padding.count());
+        if bytes.resize(length, 0).is_err() {
+            return Err(E::invalid_length(text.len(), &self));
+        }
+        match base64::decode(text.as_bytes(), &mut bytes) {
+            Some(_) => Ok(Base64(bytes)),
+            None => Err(E::invalid_value(Unexpected::Str(text), &self)),
+        }
     }
 }

@@ -8,6 +8,7 @@
 //! # Ok::<(), picomcp::json::Error>(())
 //! ```
 
+pub(crate) mod base64;
 mod bytes;
 pub(crate) mod de;
 pub(crate) mod decimal;

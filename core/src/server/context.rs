@@ -1,22 +1,35 @@
 //! All that is needed to answer one request.
 
-use super::pending::{PendingReply, ReplyState, Ticket, UNFINISHED};
+use super::pending::{PendingReply, Ticket};
 use super::request::Request;
 use super::tables::{CANNOT_DEFER, Table, Tables};
 use crate::transport::Incoming;
-use crate::transport::output::Sink;
 
-/// The inside of a `Reply`.
-pub(crate) struct ReplyContext<'a> {
+/// What a step leaves for answering its request.
+pub(crate) struct ReplyContext<'a, Link> {
+    pub(crate) destination: Destination<'a, Link>,
     pub(crate) request: Request<'a>,
-    pub(crate) sink: &'a mut dyn Sink,
     pub(crate) pending: &'a mut PendingReply,
-    pub(crate) scratch: Scratch<'a>,
-    pub(crate) calls: Option<&'a mut (dyn Table + 'a)>,
+    pub(crate) room: Room<'a>,
+}
+
+/// Where a reply's frames go.
+pub(crate) enum Destination<'a, Link: ?Sized> {
+    Link(&'a mut Link),
+    #[cfg(feature = "tasks")]
+    Task(&'a mut dyn crate::transport::output::TaskSink),
+}
+
+/// The memory in which a request's answer is prepared, or the request is left for later.
+#[derive(Default)]
+pub(crate) struct Room<'a> {
+    pub(crate) scratch: &'a mut [u8],
+    #[cfg(feature = "legacy")]
+    parking: Option<super::tables::parking::ParkingSpace<'a>>,
+    calls: Option<&'a mut (dyn Table + 'a)>,
 }
 
 /// The memory in which an answer is prepared before its first byte goes out.
-#[derive(Default)]
 pub struct Scratch<'a> {
     pub(crate) buffer: &'a mut [u8],
     #[cfg(feature = "legacy")]
@@ -26,56 +39,62 @@ pub struct Scratch<'a> {
     pub(crate) progress: Option<u32>,
 }
 
-impl<'a> Scratch<'a> {
-    pub(crate) fn new(buffer: &'a mut [u8]) -> Self {
+impl<'a> Room<'a> {
+    pub(crate) fn new(scratch: &'a mut [u8]) -> Self {
         Self {
-            buffer,
-            #[cfg(feature = "legacy")]
-            parking: None,
-            #[cfg(feature = "legacy")]
-            progress: None,
+            scratch,
+            ..Self::default()
         }
     }
 
-    /// Splits the borrow of `tables`. The room for parking goes here, and the table of deferred calls
-    /// is returned. If it `replays`, so are the parked call that is ready, and its progress.
+    /// Splits the borrow of `tables`, and keeps the room for parking and the table of deferred calls.
+    /// If it `replays`, returns the parked call that is ready, and its progress.
     pub(crate) fn split_tables(
         &mut self,
         tables: &'a mut Tables<'_>,
         replays: bool,
-    ) -> (Option<&'a mut (dyn Table + 'a)>, Incoming<'a>, Option<u32>) {
+    ) -> (Incoming<'a>, Option<u32>) {
         let [parking, calls, _] = &mut tables.0;
-        let calls = calls.as_mut().map(|calls| &mut **calls as _);
+        self.calls = calls.as_mut().map(|calls| &mut **calls as _);
         #[cfg(feature = "legacy")]
         if let Some(lent) = parking.as_mut().and_then(|parking| parking.lend(replays)) {
             self.parking = Some(lent.space);
-            return (calls, lent.replay, lent.progress);
+            return (lent.replay, lent.progress);
         }
         #[cfg(not(feature = "legacy"))]
         let _ = (parking, replays);
-        (calls, Incoming::default(), None)
+        (Incoming::default(), None)
     }
-}
 
-impl ReplyContext<'_> {
-    /// From here on even a deferred call gets an error if its answer is not finished.
-    pub(crate) fn begin_answer(&mut self) {
-        self.pending.state = ReplyState::Failing(&UNFINISHED);
+    pub(crate) fn forbid_parking(&mut self) {
         #[cfg(feature = "legacy")]
         {
-            self.scratch.progress = self.pending.progress;
+            self.parking = None;
         }
     }
 
-    pub(crate) fn defer(self) -> Option<Ticket> {
-        if let Some(ticket) = self.pending.ticket() {
+    /// The memory for an answer to the request that is `pending`.
+    #[cfg_attr(not(feature = "legacy"), expect(unused_variables))]
+    #[inline(always)]
+    pub(crate) fn into_scratch(self, pending: &PendingReply) -> Scratch<'a> {
+        Scratch {
+            buffer: self.scratch,
+            #[cfg(feature = "legacy")]
+            parking: self.parking,
+            #[cfg(feature = "legacy")]
+            progress: pending.progress,
+        }
+    }
+
+    pub(crate) fn defer(self, request: &Request<'_>, pending: &mut PendingReply) -> Option<Ticket> {
+        if let Some(ticket) = pending.ticket() {
             return Some(ticket);
         }
         let ticket = match self.calls {
-            Some(calls) => calls.defer(&self.request, self.pending.progress),
+            Some(calls) => calls.defer(request, pending.progress),
             None => Err(&CANNOT_DEFER),
         };
-        *self.pending = ticket.map_or_else(PendingReply::failing, |_| PendingReply::NONE);
+        *pending = ticket.map_or_else(PendingReply::failing, |_| PendingReply::NONE);
         ticket.ok()
     }
 }

@@ -5,13 +5,12 @@ use crate::json::{Encode, Writer};
 use crate::rpc::frame::{self, Purpose};
 use crate::rpc::refusal::Refusal;
 use crate::texts::inside;
+use crate::transport::Piece;
 use crate::wire::envelope::Member;
 
 /// The part of a frame that its [`Purpose`] leaves to the sender.
 pub trait Members {
-    fn purpose(&self) -> Purpose
-    where
-        Self: Sized;
+    fn purpose(&self) -> Purpose;
 
     /// Makes the same calls on `w` every time. It runs once for each output buffer.
     fn write(&self, request: &Request<'_>, w: &mut Writer<'_>);
@@ -83,19 +82,18 @@ impl<F: Fn(&Request<'_>, &mut Writer<'_>)> Members for Written<F> {
     }
 }
 
-/// A whole frame.
+/// A frame, or a piece of a streamed one.
 pub(crate) struct Frame<'a> {
+    pub(crate) piece: Piece,
     pub(crate) request: &'a Request<'a>,
-    pub(crate) purpose: Purpose,
     pub(crate) members: &'a dyn Members,
 }
 
 impl<'a> Frame<'a> {
-    #[inline(always)]
-    pub(crate) fn new(request: &'a Request<'a>, members: &'a impl Members) -> Self {
+    pub(crate) fn whole(request: &'a Request<'a>, members: &'a impl Members) -> Self {
         Self {
+            piece: Piece::whole(members.purpose()),
             request,
-            purpose: members.purpose(),
             members,
         }
     }
@@ -103,11 +101,15 @@ impl<'a> Frame<'a> {
 
 impl Encode for Frame<'_> {
     fn encode(&self, w: &mut Writer<'_>) {
-        w.group(64, |w| open(self.request, self.purpose, w));
+        if self.piece.first {
+            w.group(64, |w| open(self.request, self.piece.purpose, w));
+        }
         // The id may fill any number of buffers, and those runs must not pay for the members.
         if !w.is_full() {
             self.members.write(self.request, w);
-            frame::close(self.purpose, w);
+            if self.piece.last {
+                frame::close(self.piece.purpose, w);
+            }
         }
     }
 }
@@ -115,7 +117,7 @@ impl Encode for Frame<'_> {
 const COMPLETE: &str = r#"},"resultType":"complete","#;
 
 /// Writes a frame up to where its members begin.
-pub(crate) fn open(request: &Request<'_>, purpose: Purpose, w: &mut Writer<'_>) {
+fn open(request: &Request<'_>, purpose: Purpose, w: &mut Writer<'_>) {
     // A task keeps only the members.
     if request.is_task() {
         return;

@@ -43,6 +43,13 @@ impl Outcome<'_> {
     #[cfg(feature = "legacy")]
     pub(crate) const EMPTY_RESULT: Self = Self::Answer(|_, _| {});
 
+    /// Logs it, if it is a refusal.
+    pub(crate) fn log(&self) {
+        if let Self::Refuse(refusal) = self {
+            refusal.log();
+        }
+    }
+
     /// Whether it is for the application.
     pub(crate) fn is_event(&self) -> bool {
         #[cfg(feature = "tasks")]

@@ -35,7 +35,7 @@ fn select_page(request: &Request<'_>, list: &dyn List) -> Result<(), Refusal<'st
             max_bytes: catalog.page_bytes,
             revision: request.revision(),
             cache: &catalog.cache,
-            wrapping: &Frame::new(request, &members(Purpose::Result, |_, _| {})),
+            wrapping: &Frame::whole(request, &members(Purpose::Result, |_, _| {})),
         }),
         None => list.count(),
     };

@@ -50,6 +50,19 @@ impl PendingReply {
         Self::new(ReplyState::Failing(error))
     }
 
+    /// From here on even a deferred call gets an error if its answer is not finished.
+    pub(crate) fn begin_answer(&mut self) {
+        self.state = ReplyState::Failing(&UNFINISHED);
+    }
+
+    /// Notes that the reply is buffered, if what was sent is one, and says whether it is.
+    #[inline(always)]
+    pub(crate) fn clear(pending: Option<&mut Self>) -> bool {
+        pending
+            .map(|pending| pending.state = ReplyState::Sent)
+            .is_some()
+    }
+
     pub(crate) fn error(&self) -> Option<&'static ErrorTemplate> {
         match self.state {
             ReplyState::Failing(error) => Some(error),

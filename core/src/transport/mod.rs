@@ -113,20 +113,6 @@ pub struct Piece {
 }
 
 impl Piece {
-    pub(crate) const FIRST: Self = Self {
-        purpose: Purpose::Result,
-        first: true,
-        last: false,
-    };
-    pub(crate) const MIDDLE: Self = Self {
-        first: false,
-        ..Self::FIRST
-    };
-    pub(crate) const LAST: Self = Self {
-        last: true,
-        ..Self::MIDDLE
-    };
-
     pub(crate) fn whole(purpose: Purpose) -> Self {
         Self {
             purpose,

@@ -1,12 +1,12 @@
 //! The buffer between the encoder and the stream.
 
 use super::{Framing, Piece};
-use crate::json::writer::{Cursor, Drain};
+use crate::json::writer::Cursor;
 use crate::json::{Encode, Writer, search};
 
 #[repr(C)] // Small offsets make short instructions.
 pub(crate) struct Output<'b, F> {
-    buffer: &'b mut [u8],
+    pub(crate) buffer: &'b mut [u8],
     pub(crate) backlog: Backlog,
     pub(crate) framing: F,
 }
@@ -14,21 +14,19 @@ pub(crate) struct Output<'b, F> {
 /// The bytes that the stream has yet to take. They outlive a send that is dropped.
 #[derive(Default)]
 pub(crate) struct Backlog {
-    start: usize,
-    end: usize,
+    pub(crate) start: usize,
+    pub(crate) end: usize,
     pub(crate) unflushed: bool,
     /// Whether this step's reply may wait for the next one's.
     pub(crate) hold: bool,
 }
 
-#[cfg(feature = "tasks")]
 impl Backlog {
-    pub(crate) const EMPTY: Self = Self {
-        start: 0,
-        end: 0,
-        unflushed: false,
-        hold: false,
-    };
+    /// Whether it must be written and flushed now, after a reply or after another frame.
+    #[inline(always)]
+    pub(crate) fn is_due(&self, ends_with_reply: bool) -> bool {
+        self.unflushed && !(self.hold && ends_with_reply)
+    }
 }
 
 /// How far [`Sink::fill`] got.
@@ -43,18 +41,16 @@ pub(crate) enum Filled {
 /// [`Output`] without its type parameters, so that handlers are the same on every transport.
 pub(crate) trait Sink {
     /// Encodes as much as fits. A fresh `cursor` begins the piece.
-    ///
-    /// Full buffers may go to `drain` meanwhile. One that it does not take is left unsent.
-    fn fill(
-        &mut self,
-        piece: &Piece,
-        body: &dyn Encode,
-        cursor: &mut Cursor,
-        drain: Option<&mut dyn Drain>,
-    ) -> Filled;
+    fn fill(&mut self, piece: &Piece, body: &dyn Encode, cursor: &mut Cursor) -> Filled;
     /// Drops the `sent` bytes, and returns those that remain.
     fn unsent(&mut self, sent: usize) -> &[u8];
     fn backlog(&mut self) -> &mut Backlog;
+}
+
+/// Keeps the frames of a task, which go to no link.
+#[cfg(feature = "tasks")]
+pub(crate) trait TaskSink {
+    fn put(&mut self, piece: Piece, body: &dyn Encode);
 }
 
 impl<'b, F: Framing> Output<'b, F> {
@@ -73,13 +69,7 @@ impl<'b, F: Framing> Output<'b, F> {
 }
 
 impl<F: Framing> Sink for Output<'_, F> {
-    fn fill(
-        &mut self,
-        &piece: &Piece,
-        body: &dyn Encode,
-        cursor: &mut Cursor,
-        drain: Option<&mut dyn Drain>,
-    ) -> Filled {
+    fn fill(&mut self, &piece: &Piece, body: &dyn Encode, cursor: &mut Cursor) -> Filled {
         if cursor.is_fresh() {
             self.framing.begin(piece, body);
         }
@@ -93,10 +83,6 @@ impl<F: Framing> Sink for Output<'_, F> {
         };
         let room = self.buffer.get_mut(..limit).unwrap_or_default();
         let mut writer = Writer::after(room, start, cursor);
-        // A backlog is never overwritten, so it stays true even if the encoder panics.
-        if F::IS_VERBATIM && start == 0 {
-            writer.drain_to(drain.map(|drain| drain as _));
-        }
         self.framing.wrap(piece, body, &mut writer);
         let (end, finished) = writer.finish();
         let done = finished.then_some(piece);

@@ -13,25 +13,39 @@
 //! | A loop over data | [`Writer::each`], [`Writer::walk`] | From the item where the last run stopped |
 //! | Working out a short text | [`Writer::group`] | In the runs that write some of that text |
 //!
-//! A writer that has a [`Drain`] mostly empties the buffer there and goes on, which spares the next run.
+//! A writer that has a [`Drain`] in place of a cursor empties the buffer there and goes on, so it needs
+//! only one run.
 
 use super::unescape::{self, COUNTED, MARKED};
-use super::{Value, decimal, search};
+use super::{Value, base64, decimal, search};
 use crate::tuning;
-use base64ct::{Base64, Encoding};
 use core::mem::take;
 
 /// How deeply [`Writer::each`] and [`Writer::walk`] may nest.
 pub(crate) const MAX_LISTS: usize = 12;
 
 /// Where a run stopped.
-#[derive(Clone, Debug, Default)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[repr(C)] // Small offsets make short instructions.
 pub(crate) struct Cursor {
-    /// For each open list and then the unfinished step: its number, and the place in it.
-    path: [(usize, usize); MAX_LISTS + 1],
+    /// [`Writer::track_item`]. See [`crate::hook`].
+    track_item: fn(&mut Writer<'_>, usize) -> usize,
+    /// How many lists this run has open.
+    depth: usize,
     /// Inside a string of a [`Value`], where its content ends. Otherwise 0.
     string_end: usize,
+    /// For each open list and then the unfinished step: its number, and the place in it.
+    path: [(usize, usize); MAX_LISTS + 1],
+}
+
+impl Default for Cursor {
+    fn default() -> Self {
+        Self {
+            track_item: |w, next| w.track_item(next).unwrap_or(END),
+            depth: 0,
+            string_end: 0,
+            path: [(0, 0); _],
+        }
+    }
 }
 
 impl Cursor {
@@ -40,6 +54,9 @@ impl Cursor {
         self.path[0].0 == 0
     }
 }
+
+/// The place after a list's last item.
+const END: usize = usize::MAX;
 
 /// Stands for the first step to write once the buffer is full, so that every step is skipped.
 const FULL: usize = usize::MAX;
@@ -57,12 +74,11 @@ pub(crate) trait Drain {
 pub struct Writer<'a> {
     out: &'a mut [u8],
     len: usize,
-    cursor: &'a mut Cursor,
+    cursor: Option<&'a mut Cursor>,
     step: usize,
     /// The first step to write in the innermost open list, and the place in that step.
     first: usize,
     place: usize,
-    depth: usize,
     drain: Option<&'a mut dyn Drain>,
 }
 
@@ -76,21 +92,27 @@ impl<'a> Writer<'a> {
     #[inline]
     pub(crate) fn after(out: &'a mut [u8], len: usize, cursor: &'a mut Cursor) -> Self {
         let (first, place) = cursor.path[0];
+        cursor.depth = 0;
         Self {
-            out,
-            len,
-            cursor,
-            step: 0,
+            cursor: Some(cursor),
             first,
             place,
-            depth: 0,
-            drain: None,
+            ..Self::once(out, len, None)
         }
     }
 
+    /// As [`after`](Self::after), for a run that is never resumed.
     #[inline]
-    pub(crate) fn drain_to(&mut self, drain: Option<&'a mut dyn Drain>) {
-        self.drain = drain;
+    pub(crate) fn once(out: &'a mut [u8], len: usize, drain: Option<&'a mut dyn Drain>) -> Self {
+        Self {
+            out,
+            len,
+            cursor: None,
+            step: 0,
+            first: 0,
+            place: 0,
+            drain,
+        }
     }
 
     /// The bytes that the buffer now holds, and whether that was all.
@@ -106,27 +128,23 @@ impl<'a> Writer<'a> {
         (self.step >= self.first).then(|| take(&mut self.place))
     }
 
-    #[tuning::for_size(inline(never))]
-    fn stop_at(&mut self, place: usize) {
-        self.first = FULL;
-        if let Some(level) = self.cursor.path.get_mut(self.depth) {
-            *level = (self.step, place);
-        }
-    }
-
     /// Empties the buffer and says so, or else stops at `place`.
-    #[tuning::for_speed(inline(always))]
-    #[tuning::for_size(inline(never))]
+    #[cold]
+    #[inline(never)]
     fn make_room(&mut self, place: usize) -> bool {
-        if !tuning::FOR_SPEED
-            && self.len >= LONGEST_ESCAPE
-            && let (Some(drain), Some(full)) = (&mut self.drain, self.out.get(..self.len))
-            && drain.take(full)
+        if let Some(drain) = &mut self.drain
+            && self.out.len() >= LONGEST_ESCAPE
+            && drain.take(self.out.get(..self.len).unwrap_or(self.out))
         {
             self.len = 0;
             return true;
         }
-        self.stop_at(place);
+        self.first = FULL;
+        if let Some(cursor) = &mut self.cursor
+            && let Some(level) = cursor.path.get_mut(cursor.depth)
+        {
+            *level = (self.step, place);
+        }
         false
     }
 
@@ -238,10 +256,9 @@ impl<'a> Writer<'a> {
 
     /// Writes one byte of syntax, but only into a buffer that has `room` for so many more.
     pub(crate) fn byte_with_room(&mut self, syntax: u8, room: usize) {
-        if self.room() > room {
-            self.byte(syntax);
-        } else if self.enter().is_some() {
-            self.stop_at(0);
+        self.step += 1;
+        if self.step >= self.first && (self.room() > room || self.make_room(0)) {
+            self.put_byte(syntax);
         }
     }
 
@@ -328,15 +345,17 @@ impl<'a> Writer<'a> {
 
     /// Writes the inside of a Base64 string.
     pub(crate) fn base64(&mut self, data: &[u8]) {
-        let Some(from) = self.enter() else {
+        let Some(mut at) = self.enter() else {
             return;
         };
-        let rest = data.get(from..).unwrap_or_default();
-        let part = rest.get(..self.room() / 4 * 3).unwrap_or(rest);
-        let room = self.out.get_mut(self.len..).unwrap_or_default();
-        self.len += Base64::encode(part, room).map_or(0, str::len);
-        if part.len() < rest.len() {
-            self.stop_at(from + part.len());
+        loop {
+            let room = self.out.get_mut(self.len..).unwrap_or_default();
+            let (taken, written) = base64::encode(data.get(at..).unwrap_or_default(), room);
+            at += taken;
+            self.len += written;
+            if at >= data.len() || !self.make_room(at) {
+                return;
+            }
         }
     }
 
@@ -355,25 +374,27 @@ impl<'a> Writer<'a> {
             return;
         };
         let bytes = value.source().as_bytes();
+        let cursor = self.cursor.as_mut();
+        let mut string_end = cursor.map_or(0, |cursor| take(&mut cursor.string_end));
         while let Some(&byte) = bytes.get(at) {
-            let string_end = self.cursor.string_end;
+            let (mut syntax, mut next, mut next_string_end) = (b'"', at + 1, 0);
             if string_end != 0 {
-                at = self.put_escaped(bytes.get(..string_end).unwrap_or_default(), at);
-                if at < string_end || !self.put_byte(b'"') {
-                    return self.stop_at(at);
-                }
-                self.cursor.string_end = 0;
+                at = self.put_escaped(search::within(bytes, 0..string_end), at);
+                next = at + 1;
             } else if matches!(byte, b'"' | MARKED | COUNTED) {
-                if !self.put_byte(b'"') {
-                    return self.stop_at(at);
-                }
                 let content = unescape::content(bytes, at);
-                (at, self.cursor.string_end) = (content.start, content.end);
-                continue;
-            } else if byte > b' ' && !self.put_byte(byte) {
-                return self.stop_at(at);
+                (next, next_string_end) = (content.start, content.end);
+            } else {
+                syntax = byte;
             }
-            at += 1;
+            if at >= string_end && (syntax <= b' ' || self.put_byte(syntax)) {
+                (at, string_end) = (next, next_string_end);
+            } else if !self.make_room(at) {
+                break;
+            }
+        }
+        if let Some(cursor) = &mut self.cursor {
+            cursor.string_end = string_end;
         }
     }
 
@@ -394,44 +415,56 @@ impl<'a> Writer<'a> {
         self.step = last;
     }
 
-    /// Runs `item` from place 0, and again from each place that it returns, until it returns `None`.
+    /// Runs `item` from place 0, and again from each later place that it returns, until it returns `None`.
     #[inline(always)]
     pub(crate) fn walk(&mut self, item: &mut impl FnMut(&mut Self, usize) -> Option<usize>) {
-        let mut next = self.open_list();
-        while let Some(place) = next {
-            next = item(self, place);
-            next = self.end_item(next);
+        let mut place = 0;
+        loop {
+            place = self.next_item(place);
+            if place == END {
+                return;
+            }
+            place = item(self, place).unwrap_or(END);
         }
     }
 
+    /// The place at which a list goes on, which is `next` unless a run is resumed or stopped.
     #[tuning::for_size(inline(never))]
-    fn open_list(&mut self) -> Option<usize> {
-        let place = self.enter()?;
-        debug_assert!(
-            self.depth < MAX_LISTS,
-            "callers check nesting before they encode"
-        );
-        let [list, inner] = self.cursor.path.get_mut(self.depth..)?.first_chunk_mut()?;
-        *list = (take(&mut self.step), place);
-        // Only the list that the last run stopped in finds anything here.
-        (self.first, self.place) = take(inner);
-        self.depth += 1;
-        Some(place)
+    fn next_item(&mut self, next: usize) -> usize {
+        match &self.cursor {
+            Some(_) if tuning::FOR_SPEED => self.track_item(next).unwrap_or(END),
+            Some(cursor) => (cursor.track_item)(self, next),
+            None => next,
+        }
     }
 
-    /// Moves on to the item at `next`, or out of the list.
-    #[tuning::for_size(inline(never))]
-    fn end_item(&mut self, next: Option<usize>) -> Option<usize> {
+    /// Opens a list if `next` is 0. Otherwise moves on to the item there, or out of the list.
+    #[inline]
+    fn track_item(&mut self, next: usize) -> Option<usize> {
+        if next == 0 {
+            let place = self.enter()?;
+            let Cursor { depth, path, .. } = self.cursor.as_mut()?;
+            debug_assert!(
+                *depth < MAX_LISTS,
+                "callers check nesting before they encode"
+            );
+            let [list, inner] = path.get_mut(*depth..)?.first_chunk_mut()?;
+            *list = (take(&mut self.step), place);
+            // Only the list that the last run stopped in finds anything here.
+            (self.first, self.place) = take(inner);
+            *depth += 1;
+            return Some(place);
+        }
         if self.is_full() {
             return None;
         }
-        let list = self.cursor.path.get_mut(self.depth - 1)?;
-        (self.first, self.step) = (0, 0);
-        match next {
-            Some(place) => list.1 = place,
-            None => (self.step, self.depth) = (take(list).0, self.depth - 1),
+        let Cursor { depth, path, .. } = self.cursor.as_mut()?;
+        let list = path.get_mut(*depth - 1)?;
+        (self.first, self.step, list.1) = (0, 0, next);
+        if next == END {
+            (self.step, *depth) = (take(list).0, *depth - 1);
         }
-        next
+        Some(next)
     }
 
     /// Writes `items` with commas between them, and no brackets.

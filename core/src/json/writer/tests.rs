@@ -32,7 +32,7 @@ fn a_group_runs_only_for_the_buffers_that_hold_it() {
     assert_eq!(runs.get(), 2);
 }
 
-/// Takes so many buffers, refuses one, and then takes all.
+/// Takes so many buffers, refuses one, and would then take more.
 struct Faltering {
     all: Vec<u8>,
     buffers_left: usize,
@@ -50,35 +50,35 @@ impl Drain for Faltering {
 }
 
 #[test]
-fn a_run_resumes_wherever_its_drain_refuses() {
+fn a_drain_gets_all_in_one_run_or_all_before_its_refusal() {
+    let mut json = *br#"{"a\nb": [1, "longer than a \u0001 buffer"], "": null}"#;
+    let value = crate::json::parse(&mut json).unwrap();
     let encode = |w: &mut Writer<'_>| {
         w.each(&["plain", "\u{1}\n\"é", ""], |w, text| {
             w.raw(r#"{"longer than a buffer":["#);
             w.each(&[0, u64::MAX], |w, &number| w.unsigned(number));
             w.quoted(r#"],"text":""#, text);
-            w.byte(b'}');
+            w.base64(b"longer than a buffer");
+            w.value(value);
+            w.byte_with_room(b'}', 5);
         });
     };
+    let whole = written(1000, encode);
     for size in 6..20 {
-        for buffers_left in 0..40 {
-            let (mut cursor, mut buffer) = (Cursor::default(), std::vec![0; size]);
+        assert_eq!(written(size, encode), whole);
+        for buffers_left in (0..20).chain([1000]) {
+            let mut buffer = std::vec![0; size];
             let mut drain = Faltering {
                 all: Vec::new(),
                 buffers_left,
             };
-            for run in 1.. {
-                let mut writer = Writer::new(&mut buffer, &mut cursor);
-                writer.drain_to(Some(&mut drain));
-                encode(&mut writer);
-                let (length, is_finished) = writer.finish();
-                drain.all.extend_from_slice(&buffer[..length]);
-                if is_finished {
-                    break;
-                }
-                // Only a refusal stops it, or an escape that needs an emptier buffer.
-                assert!(crate::tuning::FOR_SPEED || size < 12 || run == 1);
-            }
-            assert_eq!(drain.all, written(1000, encode).as_bytes());
+            let mut writer = Writer::once(&mut buffer, 0, Some(&mut drain));
+            encode(&mut writer);
+            let (length, is_finished) = writer.finish();
+            drain.all.extend_from_slice(&buffer[..length]);
+            assert!(whole.as_bytes().starts_with(&drain.all));
+            assert_eq!(is_finished, buffers_left == 1000);
+            assert_eq!(is_finished, drain.all.len() == whole.len());
         }
     }
 }

@@ -1,8 +1,7 @@
-use crate::json::{Value, Writer};
+use crate::json::{Value, Writer, base64};
 use crate::schema::limits::{Length, write_count};
 use crate::schema::node::{Rules, Schema, Shape};
 use crate::schema::violation::write_value;
-use base64ct::{Base64, Encoding};
 
 static RULES: Rules = Rules {
     accepts: |schema, value, _| {
@@ -45,16 +44,7 @@ fn bytes(schema: &Schema<'_>) -> Length {
 }
 
 fn decoded_length(value: Value<'_>) -> Option<usize> {
-    let mut scratch = [0; 48];
-    let mut length = 0;
-    for chunk in value.as_str()?.as_bytes().chunks(64) {
-        // Only padding makes a chunk short, and nothing may follow that.
-        if length % 16 != 0 {
-            return None;
-        }
-        length += Base64::decode(chunk, &mut scratch).ok()?.len();
-    }
-    Some(length)
+    base64::decode(value.as_str()?.as_bytes(), &mut [])
 }
 
 fn got(schema: &Schema<'_>, value: Value<'_>, w: &mut Writer<'_>) {

@@ -84,7 +84,7 @@ impl<T: Text> Notice for Log<'_, T> {
         &'s self,
         request: &Request<'s>,
         scratch: &'s mut [u8],
-        _: &mut Option<u32>,
+        _: &core::cell::Cell<Option<u32>>,
     ) -> Option<impl Members> {
         self.is_wanted(request).then_some(())?;
         Some(self.message(self.data.words(scratch), |words, w| {
@@ -100,7 +100,7 @@ impl<T: Serialize> Notice for Log<'_, Structured<T>> {
         &'s self,
         request: &Request<'s>,
         scratch: &'s mut [u8],
-        _: &mut Option<u32>,
+        _: &core::cell::Cell<Option<u32>>,
     ) -> Option<impl Members> {
         self.is_wanted(request).then_some(())?;
         let data = serialize(&|scratch| json::to_slice(&self.data.0, scratch), scratch);

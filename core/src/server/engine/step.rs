@@ -5,7 +5,7 @@ use crate::hook::Hook;
 use crate::json::search;
 use crate::lifecycle::{COMPILED_IN, Deprecation};
 use crate::rpc::envelope::validate_id;
-use crate::server::context::{ReplyContext, Scratch};
+use crate::server::context::{Destination, ReplyContext, Room};
 use crate::server::definition::Server;
 use crate::server::dispatch;
 use crate::server::outcome::Outcome;
@@ -14,7 +14,8 @@ use crate::server::request::{Request, RequestInfo};
 use crate::server::tables::{Slot, Tables};
 use crate::server::transport::Transport;
 use crate::server::uploads::Next;
-use crate::transport::{Incoming, IncomingKind};
+use crate::transport::output::Output;
+use crate::transport::{Incoming, IncomingKind, Receiver};
 
 /// What a step may do.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,9 +25,15 @@ pub(crate) enum Scope {
     DueFrames,
 }
 
+type Context<'a, 'b, T> = ReplyContext<'a, Output<'b, <T as Receiver<'b>>::Framing>>;
+
 /// The outcome comes back through the last parameter, which spares copies of it.
-type Step<'b, T> =
-    for<'a> fn(&'a mut Engine<'b, T>, &'a Server<'a>, Scope, &mut Outcome<'a>) -> ReplyContext<'a>;
+type Step<'b, T> = for<'a> fn(
+    &'a mut Engine<'b, T>,
+    &'a Server<'a>,
+    Scope,
+    &mut Outcome<'a>,
+) -> Context<'a, 'b, T>;
 
 /// The pipeline, as compiled with or without its calls on tables and uploads. See [`crate::hook`].
 pub(super) struct Pipeline<'b, T: Transport<'b>> {
@@ -69,7 +76,7 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
         server: &'a Server<'a>,
         scope: Scope,
         outcome: &mut Outcome<'a>,
-    ) -> ReplyContext<'a> {
+    ) -> Context<'a, 'b, T> {
         (self.pipeline.step)(self, server, scope, outcome)
     }
 
@@ -81,7 +88,7 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
         server: &'a Server<'a>,
         scope: Scope,
         outcome: &mut Outcome<'a>,
-    ) -> ReplyContext<'a> {
+    ) -> Context<'a, 'b, T> {
         let has_input = self.input.is_ready(&self.output.framing);
         let unfinished = self.pending.error();
         if HAS_TABLES {
@@ -93,8 +100,8 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
                 self.tables.collect_changes();
             }
         }
-        let mut scratch = Scratch::new(self.scratch);
-        let (mut tables, mut calls, mut due_pending) = (None, None, None);
+        let mut room = Room::new(self.scratch);
+        let (mut tables, mut due_pending) = (None, None);
         let (mut headers, mut is_json, mut ends_upload, mut can_park) = (None, false, false, true);
         // From here on a request with an id gets an error unless it is answered, whatever fails between.
         self.pending = PendingReply::failing(unfinished.unwrap_or(&UNFINISHED));
@@ -139,8 +146,7 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
         } else {
             let (mut incoming, mut own_frame) = (Incoming::default(), None);
             if HAS_TABLES && self.tables.begin_step() {
-                (calls, incoming, self.pending.progress) =
-                    scratch.split_tables(&mut self.tables, true);
+                (incoming, self.pending.progress) = room.split_tables(&mut self.tables, true);
             } else {
                 tables = HAS_TABLES.then_some(&mut self.tables);
                 if has_input {
@@ -189,18 +195,17 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
             self.pending = PendingReply::NONE;
         }
         if let Some(tables) = tables {
-            (calls, _, _) = scratch.split_tables(tables, false);
+            room.split_tables(tables, false);
         }
         if !can_park {
             // A replay could not bring back what was streamed.
-            scratch = Scratch::new(scratch.buffer);
+            room.forbid_parking();
         }
         ReplyContext {
+            destination: Destination::Link(&mut self.output),
             request,
-            sink: &mut self.output,
             pending: due_pending.unwrap_or(&mut self.pending),
-            scratch,
-            calls,
+            room,
         }
     }
 
@@ -208,19 +213,18 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
         &'a mut self,
         server: &'a Server<'a>,
         ticket: Ticket,
-    ) -> Option<ReplyContext<'a>> {
+    ) -> Option<Context<'a, 'b, T>> {
         let calls = self.tables.get_mut(Slot::Calls)?;
         let resumed = calls.resume(ticket, &mut self.info, &server.catalog)?;
         self.output.backlog.hold = false;
+        let destination = Destination::Link(&mut self.output);
+        #[cfg(feature = "tasks")]
+        let destination = resumed.sink.map_or(destination, Destination::Task);
         Some(ReplyContext {
+            destination,
             request: self.info.request(resumed.text, &server.catalog),
-            #[cfg(feature = "tasks")]
-            sink: resumed.sink.unwrap_or(&mut self.output),
-            #[cfg(not(feature = "tasks"))]
-            sink: &mut self.output,
             pending: resumed.pending,
-            scratch: Scratch::new(self.scratch),
-            calls: None,
+            room: Room::new(self.scratch),
         })
     }
 

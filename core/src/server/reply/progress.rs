@@ -7,6 +7,7 @@ use crate::server::frame::{Members, members};
 use crate::server::request::Request;
 use crate::wire::Revision;
 use crate::wire::envelope::Member;
+use core::cell::Cell;
 
 /// What a reply can send before its answer. Only this crate implements it.
 pub trait Notice {
@@ -16,7 +17,7 @@ pub trait Notice {
         &'s self,
         request: &Request<'s>,
         scratch: &'s mut [u8],
-        progress: &mut Option<u32>,
+        progress: &Cell<Option<u32>>,
     ) -> Option<impl Members>;
 }
 
@@ -72,13 +73,13 @@ impl Notice for Progress<'_> {
         &'s self,
         request: &Request<'s>,
         _: &'s mut [u8],
-        progress: &mut Option<u32>,
+        progress: &Cell<Option<u32>>,
     ) -> Option<impl Members> {
         let token = request.member(Member::ProgressToken);
-        if !is_id(token) && !request.is_task() || *progress >= Some(self.done) {
+        if !is_id(token) && !request.is_task() || progress.get() >= Some(self.done) {
             return None;
         }
-        *progress = Some(self.done);
+        progress.set(Some(self.done));
         Some(members(Purpose::Unsolicited, move |request, w| {
             if request.is_task() {
                 return self.write_status_message(w);

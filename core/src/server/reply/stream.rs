@@ -5,10 +5,10 @@ use super::content::{NO_AUDIO, open_media};
 use super::read;
 use super::text::UNSENDABLE;
 use crate::Cache;
-use crate::json::{Encode, Writer, search};
-use crate::rpc::frame::{Purpose, close};
+use crate::json::search;
+use crate::rpc::frame::Purpose;
 use crate::rpc::refusal::Refusal;
-use crate::server::frame;
+use crate::server::frame::{Members, members};
 use crate::server::request::Request;
 use crate::wire::Revision;
 
@@ -42,19 +42,6 @@ pub(crate) struct StreamEncoder {
     pub(crate) state: StreamState,
 }
 
-/// A closure as an [`Encode`].
-struct Encoding<F>(F);
-
-impl<F: Fn(&mut Writer<'_>)> Encode for Encoding<F> {
-    fn encode(&self, w: &mut Writer<'_>) {
-        (self.0)(w);
-    }
-}
-
-fn encoding(write: impl Fn(&mut Writer<'_>)) -> impl Encode {
-    Encoding(write)
-}
-
 impl StreamEncoder {
     pub(crate) fn new(medium: Medium<'_>, request: &Request<'_>) -> Self {
         let is_tool = matches!(medium, Medium::ToolText | Medium::ToolMedia { .. });
@@ -77,21 +64,18 @@ impl StreamEncoder {
         }
     }
 
-    pub(crate) fn opening(medium: Medium<'_>, request: &Request<'_>) -> impl Encode {
-        encoding(move |w| {
-            frame::open(request, Purpose::Result, w);
-            match medium {
-                Medium::ToolText => w.raw(OPEN_TEXT),
-                Medium::ToolMedia {
-                    is_audio,
-                    mime_type,
-                } => {
-                    w.raw(r#""content":["#);
-                    open_media(w, is_audio, mime_type);
-                }
-                Medium::ResourceText => read::open_only(request, w, true),
-                Medium::ResourceBlob => read::open_only(request, w, false),
+    pub(crate) fn opening(medium: Medium<'_>) -> impl Members {
+        members(Purpose::Result, move |request, w| match medium {
+            Medium::ToolText => w.raw(OPEN_TEXT),
+            Medium::ToolMedia {
+                is_audio,
+                mime_type,
+            } => {
+                w.raw(r#""content":["#);
+                open_media(w, is_audio, mime_type);
             }
+            Medium::ResourceText => read::open_only(request, w, true),
+            Medium::ResourceBlob => read::open_only(request, w, false),
         })
     }
 
@@ -100,7 +84,7 @@ impl StreamEncoder {
     pub(crate) fn piece<'d>(
         &mut self,
         mut data: &'d [u8],
-    ) -> Option<(impl Encode + use<'d>, StreamState)> {
+    ) -> Option<(impl Members + use<'d>, StreamState)> {
         let StreamState::Open = self.state else {
             return None;
         };
@@ -130,7 +114,7 @@ impl StreamEncoder {
         self.carried = search::copy(&mut self.carry, rest);
         self.state = StreamState::Broken(UNSENDABLE.about(INTERRUPTED));
         let is_text = self.is_text;
-        let piece = encoding(move |w| {
+        let piece = members(Purpose::Result, move |_, w| {
             for part in [joined.get(..length).unwrap_or_default(), body] {
                 if is_text {
                     w.escaped_bytes(part)
@@ -159,9 +143,9 @@ impl StreamEncoder {
     /// The last piece, or else the error to send after leaving the frame unreadable.
     pub(crate) fn ending<'e>(
         &'e self,
-        request: &'e Request<'e>,
+        request: &Request<'_>,
         failure: Option<&'e str>,
-    ) -> Result<impl Encode + use<'e>, Refusal<'e>> {
+    ) -> Result<impl Members + use<'e>, Refusal<'e>> {
         let failure = match self.state {
             StreamState::Broken(error) => return Err(error),
             StreamState::Invalid(reason) => Some(reason),
@@ -175,7 +159,7 @@ impl StreamEncoder {
             Some(reason) => return Err(UNSENDABLE.about(reason)),
             None => Some(read::cache(request)),
         };
-        Ok(encoding(move |w| {
+        Ok(members(Purpose::Result, move |request, w| {
             if !self.is_text {
                 w.base64(self.carry.get(..self.carried).unwrap_or_default());
             }
@@ -190,7 +174,6 @@ impl StreamEncoder {
             if let Some(cache) = cache {
                 cache.write(w, request.revision());
             }
-            close(Purpose::Result, w);
         }))
     }
 }

@@ -27,7 +27,7 @@ pub(crate) struct Resumed<'a> {
     pub(crate) pending: &'a mut PendingReply,
     /// Where a task's answer goes, in place of the link.
     #[cfg(feature = "tasks")]
-    pub(crate) sink: Option<&'a mut dyn crate::transport::output::Sink>,
+    pub(crate) sink: Option<&'a mut dyn crate::transport::output::TaskSink>,
 }
 
 /// Open requests of one kind. Every table has the first four methods, and overrides those of the

@@ -2,9 +2,11 @@
 //!
 //! Records are appended, and marked dead in place. They are packed once a sixteenth of the bytes is
 //! dead, so that each costs constant time on average. Two hash tables at the buffer's end, which
-//! grow with the records, find one by its first question and by its call's id.
+//! grow with the records, find one by its first question and by its call's id. A small buffer has
+//! no index: it is searched from the start, and packed whenever a record is dead.
 
-use crate::json::search;
+use crate::json::{Value, search};
+use crate::tuning;
 use core::ops::Range;
 
 // A record's header is these words, and then comes its frame from the id on. A record is named by its offset.
@@ -14,10 +16,11 @@ const QUESTION: usize = 4;
 /// The links of its two chains: the offset of the next record plus one, or 0.
 const LINKS: usize = 8;
 const ID_HASH: usize = 16;
-/// The last progress, and a byte that says whether there was any.
+/// The last progress, and these bits.
 const PROGRESS: usize = 20;
-const HAS_PROGRESS: usize = 24;
-const IS_PRUNED: usize = 25;
+const FLAGS: usize = 24;
+const HAS_PROGRESS: u8 = 1;
+const IS_PRUNED: u8 = 2;
 pub(super) const HEADER: usize = 26;
 const DEAD: usize = 0;
 
@@ -57,44 +60,71 @@ impl Usage {
     }
 }
 
-/// The records, or only those from `base` on while an earlier one is lent out.
+/// All that is known of the records besides their bytes.
+#[derive(Clone, Copy)]
+pub(super) struct State {
+    pub(super) usage: Usage,
+    /// The offset of the first record in reach. It is 0 unless an earlier one is lent out.
+    pub(super) base: usize,
+    /// Enters a new record in the index, under its call's id. See [`crate::hook`].
+    pub(super) index: Option<fn(&mut Records<'_>, usize, Value<'_>)>,
+    /// How many questions have been asked, and the most in one round.
+    pub(super) asked: usize,
+    pub(super) most: usize,
+    /// The record that has all its responses. It is the last, and is not linked.
+    pub(super) ready: Option<usize>,
+    /// The record that was parked in this step.
+    pub(super) newest: Option<usize>,
+}
+
+/// The records from [`State::base`] on.
 pub(super) struct Records<'a> {
     pub(super) bytes: &'a mut [u8],
-    pub(super) base: usize,
-    pub(super) usage: &'a mut Usage,
+    pub(super) state: &'a mut State,
 }
 
 impl Records<'_> {
     pub(super) fn capacity(&self) -> usize {
-        self.base + self.bytes.len()
+        self.state.base + self.bytes.len()
     }
 
+    #[tuning::for_size(inline(never))]
     pub(super) fn get(&mut self, span: Range<usize>) -> &mut [u8] {
-        let span = span.start.wrapping_sub(self.base)..span.end.wrapping_sub(self.base);
-        self.bytes.get_mut(span).unwrap_or_default()
+        let base = self.state.base;
+        let span = span.start.wrapping_sub(base)..span.end.wrapping_sub(base);
+        search::within_mut(self.bytes, span)
     }
 
+    #[tuning::for_size(inline(never))]
     fn word(&mut self, at: usize) -> usize {
         self.get(at..at + 4)
             .first_chunk()
             .map_or(0, |word| u32::from_le_bytes(*word) as usize)
     }
 
+    #[tuning::for_size(inline(never))]
     fn set_word(&mut self, at: usize, value: usize) {
-        search::copy(self.get(at..at + 4), &(value as u32).to_le_bytes());
+        if let Some(word) = self.get(at..at + 4).first_chunk_mut() {
+            *word = (value as u32).to_le_bytes();
+        }
     }
 
     /// The room after the records.
+    #[tuning::for_size(inline(never))]
     pub(super) fn free(&mut self) -> &mut [u8] {
-        let end = self.capacity().saturating_sub(self.usage.buckets * BUCKET);
-        self.get(self.usage.used..end)
+        let end = self
+            .capacity()
+            .saturating_sub(self.state.usage.buckets * BUCKET);
+        self.get(self.state.usage.used..end)
     }
 
+    #[tuning::for_size(inline(never))]
     pub(super) fn end(&mut self, record: usize) -> usize {
-        record + self.word(record + LENGTH)
+        record + self.word(record + LENGTH).max(HEADER)
     }
 
     /// The record's frame, from its id on.
+    #[tuning::for_size(inline(never))]
     pub(super) fn text(&mut self, record: usize) -> &mut [u8] {
         let end = self.end(record);
         self.get(record + HEADER..end)
@@ -110,50 +140,57 @@ impl Records<'_> {
         &mut self,
         length: usize,
         question: usize,
-        id_hash: usize,
         progress: Option<u32>,
         is_pruned: bool,
     ) -> usize {
-        let record = self.usage.used;
+        let record = self.state.usage.used;
         self.set_word(record + QUESTION, question);
-        self.set_word(record + ID_HASH, id_hash);
         self.set_word(record + PROGRESS, progress.unwrap_or_default() as usize);
-        search::copy(
-            self.get(record + HAS_PROGRESS..record + HEADER),
-            &[progress.is_some().into(), is_pruned.into()],
-        );
+        if let [flags, ..] = self.get(record + FLAGS..record + HEADER) {
+            *flags =
+                (u8::from(progress.is_some()) * HAS_PROGRESS) | (u8::from(is_pruned) * IS_PRUNED);
+        }
         self.resize_last(record, length);
         record
     }
 
+    #[tuning::for_size(inline(never))]
     pub(super) fn resize_last(&mut self, record: usize, length: usize) {
         self.set_word(record + LENGTH, length);
-        self.usage.used = record + length;
+        self.state.usage.used = record + length;
     }
 
-    /// Turns an unlinked record into a whole frame, and returns where that is and its progress.
-    pub(super) fn open(&mut self, record: usize) -> (Range<usize>, Option<u32>) {
-        let has_progress = matches!(self.get(record + HAS_PROGRESS..record + HEADER), [1, _]);
-        let progress = has_progress.then(|| self.word(record + PROGRESS) as u32);
+    /// The progress that the call had reported, and whether it had lost metadata to pruning. Ask
+    /// before the record is opened.
+    pub(super) fn history(&mut self, record: usize) -> (Option<u32>, bool) {
+        let flags = self.word(record + FLAGS) as u8;
+        let progress = self.word(record + PROGRESS) as u32;
+        let progress = (flags & HAS_PROGRESS != 0).then_some(progress);
+        (progress, flags & IS_PRUNED != 0)
+    }
+
+    /// Turns an unlinked record into a whole frame, and returns where that is.
+    #[tuning::for_size(inline(never))]
+    pub(super) fn open(&mut self, record: usize) -> Range<usize> {
         let frame = record + QUESTION..self.end(record);
         search::copy(self.get(frame.clone()), OPENING);
-        (frame, progress)
+        frame
     }
 
-    /// Whether the call had lost metadata to pruning. Ask before the record is opened.
-    pub(super) fn is_pruned(&mut self, record: usize) -> bool {
-        self.get(record + IS_PRUNED..record + HEADER) == [1]
-    }
-
+    #[tuning::for_size(inline(never))]
     pub(super) fn kill(&mut self, record: usize) {
         self.set_word(record + QUESTION, DEAD);
-        self.usage.dead += self.word(record + LENGTH);
+        self.state.usage.dead += self.word(record + LENGTH);
     }
 
     /// Where the chain for `hash` begins.
     fn bucket(&self, key: Key, hash: usize) -> usize {
-        let place = hash & self.usage.buckets.wrapping_sub(1);
+        let place = hash & self.state.usage.buckets.wrapping_sub(1);
         self.capacity().wrapping_sub((place + 1) * BUCKET) + key as usize
+    }
+
+    pub(super) fn set_id_hash(&mut self, record: usize, id_hash: usize) {
+        self.set_word(record + ID_HASH, id_hash);
     }
 
     /// Enters a record in both tables.
@@ -175,7 +212,7 @@ impl Records<'_> {
         hash: usize,
         is_wanted: &dyn Fn(&mut Self, usize) -> bool,
     ) -> Option<usize> {
-        self.usage.has_live().then_some(())?;
+        self.state.usage.has_live().then_some(())?;
         let mut link = self.bucket(key, hash);
         loop {
             let record = self.word(link).checked_sub(1)?;
@@ -191,65 +228,91 @@ impl Records<'_> {
         }
     }
 
+    /// As [`find`](Self::find), without the index.
+    pub(super) fn search(&mut self, is_wanted: impl Fn(&mut Self, usize) -> bool) -> Option<usize> {
+        let (mut record, mut newest) = (0, None);
+        while record < self.state.usage.used {
+            if self.question(record).is_some() && is_wanted(self, record) {
+                newest = Some(record);
+            }
+            record = self.end(record);
+        }
+        newest
+    }
+
     /// Moves a record behind the others and out of the index, with as much room after it as can be
     /// had if `growth` bytes are not free. Returns it.
-    pub(super) fn move_to_end(&mut self, record: usize, growth: usize) -> usize {
-        let (used, length) = (self.usage.used, self.word(record + LENGTH));
-        if self.free().len() >= length.saturating_add(growth) {
+    #[inline(always)]
+    pub(super) fn move_to_end(&mut self, record: usize, growth: usize, is_indexed: bool) -> usize {
+        let (used, length) = (self.state.usage.used, self.word(record + LENGTH));
+        if is_indexed && self.free().len() >= length.saturating_add(growth) {
             let both = self
                 .get(record..used + length)
                 .split_at_mut_checked(used - record);
             let (from, to) = both.unwrap_or_default();
             search::copy(to, from);
             self.kill(record);
-            self.usage.used += length;
+            self.state.usage.used += length;
             return used;
         }
         rotate_left(self.get(record..used), length);
-        self.pack(used - length)
+        self.repack(used - length, is_indexed)
     }
 
     /// Packs the records and grows the index, if that is worth it. `unlinked` is the last record if
     /// that is to stay out of the index. Returns where it is afterwards.
-    pub(super) fn tidy(&mut self, unlinked: Option<usize>) -> Option<usize> {
+    #[inline(always)]
+    pub(super) fn tidy(&mut self, unlinked: Option<usize>, is_indexed: bool) -> Option<usize> {
         let Usage {
             used,
             dead,
             buckets,
-        } = *self.usage;
-        let grows =
-            buckets * BYTES_PER_BUCKET <= used && self.free().len() >= buckets.max(1) * BUCKET;
+        } = self.state.usage;
+        let grows = is_indexed
+            && buckets * BYTES_PER_BUCKET <= used
+            && self.free().len() >= buckets.max(1) * BUCKET;
         if grows {
-            self.usage.buckets = (buckets * 2).max(1);
-        } else if dead == 0 || dead < used / 16 {
+            self.state.usage.buckets = (buckets * 2).max(1);
+        } else if dead == 0 || is_indexed && dead < used / 16 {
             return unlinked;
-        } else if buckets > 1 && (used - dead) * 4 < buckets * BYTES_PER_BUCKET {
-            self.usage.buckets /= 2;
+        } else if is_indexed && buckets > 1 && (used - dead) * 4 < buckets * BYTES_PER_BUCKET {
+            self.state.usage.buckets /= 2;
         }
-        let last = self.pack(unlinked.unwrap_or(used));
+        let last = self.repack(unlinked.unwrap_or(used), is_indexed);
         unlinked.map(|_| last)
     }
 
+    /// `is_indexed` is a constant of the table's type, so only one of these is linked.
+    #[inline(always)]
+    fn repack(&mut self, last: usize, is_indexed: bool) -> usize {
+        match is_indexed {
+            true => self.pack::<true>(last),
+            false => self.pack::<false>(last),
+        }
+    }
+
     /// Drops the dead records, and indexes those before `last`. Returns where `last` is afterwards.
-    fn pack(&mut self, last: usize) -> usize {
-        for place in 0..self.usage.buckets {
+    fn pack<const INDEXED: bool>(&mut self, last: usize) -> usize {
+        for place in (0..self.state.usage.buckets).filter(|_| INDEXED) {
             for key in [Key::Question, Key::Id] {
                 self.set_word(self.bucket(key, place), 0);
             }
         }
         let (mut from, mut to) = (0, 0);
         while from < last {
-            let end = self.end(from).max(from + HEADER);
+            let end = self.end(from);
             if self.question(from).is_some() {
                 search::move_down(self.get(to..end), from - to..end - to);
-                self.link(to);
+                if INDEXED {
+                    self.link(to);
+                }
                 to += end - from;
             }
             from = end;
         }
-        let used = self.usage.used;
+        let used = self.state.usage.used;
         search::move_down(self.get(to..used), last - to..used - to);
-        (self.usage.used, self.usage.dead) = (used - (last - to), 0);
+        (self.state.usage.used, self.state.usage.dead) = (used - (last - to), 0);
         to
     }
 }
@@ -259,8 +322,13 @@ pub(super) fn rotate_left(bytes: &mut [u8], by: usize) {
     if by != 0
         && let Some((front, back)) = bytes.split_at_mut_checked(by)
     {
-        front.reverse();
-        back.reverse();
-        bytes.reverse();
+        reverse(front);
+        reverse(back);
+        reverse(bytes);
     }
+}
+
+#[tuning::for_size(inline(never))]
+fn reverse(bytes: &mut [u8]) {
+    bytes.reverse();
 }

@@ -4,8 +4,7 @@
 //! between two zero bytes.
 
 use super::records::{HEADER, Records};
-use crate::json::writer::Cursor;
-use crate::json::{Value, Writer};
+use crate::json::{Value, Writer, same};
 use crate::rpc::refusal::{ErrorTemplate, Refusal};
 use crate::server::request::Request;
 use crate::server::tables::hub::hash;
@@ -22,21 +21,9 @@ pub(crate) const FIRST_QUESTION: usize = 1_000_000_001;
 const QUESTION_NUMBERS: usize = 1_000_000_000;
 pub(super) const HOLE: u8 = 0;
 
-#[derive(Clone, Copy)]
-pub(super) struct Rounds {
-    /// How many questions have been asked, and the most in one round.
-    pub(super) asked: usize,
-    pub(super) most: usize,
-    /// The record that has all its responses. It is the last, and is not linked.
-    pub(super) ready: Option<usize>,
-    /// The record that was parked in this step.
-    pub(super) newest: Option<usize>,
-}
-
 /// The room for parking, lent for one step.
 pub(crate) struct ParkingSpace<'a> {
     pub(super) records: Records<'a>,
-    pub(super) rounds: &'a mut Rounds,
 }
 
 /// What a parking table lends for one step.
@@ -51,7 +38,7 @@ impl ParkingSpace<'_> {
     /// Has the next question take that `number`.
     #[cfg(feature = "http")]
     pub(crate) fn number_from(self, number: usize) {
-        self.rounds.asked = number - FIRST_QUESTION;
+        self.records.state.asked = number - FIRST_QUESTION;
     }
 
     /// Parks `request` until the questions with those `keys` are answered, and returns the id of
@@ -63,13 +50,15 @@ impl ParkingSpace<'_> {
         keys: impl ExactSizeIterator<Item = &'k str> + Clone,
         write_state: impl Fn(&mut Writer<'_>),
     ) -> Result<usize, Refusal<'static>> {
-        let (first, count) = (FIRST_QUESTION + self.rounds.asked, keys.len());
+        let (first, count) = (FIRST_QUESTION + self.records.state.asked, keys.len());
         let full = FULL.at(self.records.bytes.len());
         let room = self.records.free().get_mut(HEADER..).ok_or(full)?;
-        let length = draft(room, &|w| {
+        let length = draft(room, |w| {
             write_request(request, w);
             for (place, key) in keys.clone().enumerate() {
-                w.raw(if place == 0 { "" } else { "," });
+                if place != 0 {
+                    w.byte(b',');
+                }
                 w.string(key);
                 w.bytes(&[b':', HOLE]);
                 w.unsigned(place as u64);
@@ -80,21 +69,19 @@ impl ParkingSpace<'_> {
             w.raw("}}");
         });
         let length = HEADER + length.ok_or(full)?;
-        let record = self.records.append(
-            length,
-            first,
-            id_hash(request.id()),
-            progress,
-            request.is_pruned(),
-        );
+        let record = self
+            .records
+            .append(length, first, progress, request.is_pruned());
         if count == 0 {
-            self.rounds.ready = Some(record);
-        } else {
-            self.records.link(record);
+            self.records.state.ready = Some(record);
         }
-        self.rounds.newest = Some(record);
-        self.rounds.asked = (self.rounds.asked + count) % QUESTION_NUMBERS;
-        self.rounds.most = self.rounds.most.max(count);
+        if let Some(index) = self.records.state.index {
+            index(&mut self.records, record, request.id());
+        }
+        self.records.state.newest = Some(record);
+        let asked = self.records.state.asked + count;
+        self.records.state.asked = asked.checked_sub(QUESTION_NUMBERS).unwrap_or(asked);
+        self.records.state.most = self.records.state.most.max(count);
         Ok(first)
     }
 }
@@ -105,8 +92,9 @@ fn write_request(request: &Request<'_>, w: &mut Writer<'_>) {
     w.raw(r#","method":"#);
     w.value(request.member(Member::Method));
     w.raw(r#","params":{"#);
-    for (name, value) in request.params().as_object().into_iter().flatten() {
-        if !matches!(name, "inputResponses" | "requestState") {
+    let mut members = request.params().as_object();
+    while let Some((name, value)) = members.as_mut().and_then(Iterator::next) {
+        if !same(name, "inputResponses") && !same(name, "requestState") {
             w.string(name);
             w.raw(":");
             w.value(value);
@@ -117,12 +105,20 @@ fn write_request(request: &Request<'_>, w: &mut Writer<'_>) {
 }
 
 /// Writes into `room`, and returns the length if it all fits.
-pub(super) fn draft(room: &mut [u8], write: &dyn Fn(&mut Writer<'_>)) -> Option<usize> {
-    let mut cursor = Cursor::default();
-    let mut writer = Writer::new(room, &mut cursor);
+#[inline(always)]
+pub(super) fn draft(room: &mut [u8], write: impl FnOnce(&mut Writer<'_>)) -> Option<usize> {
+    let mut writer = Writer::once(room, 0, None);
     write(&mut writer);
     let (length, finished) = writer.finish();
     finished.then_some(length)
+}
+
+/// Enters a record that was just parked in the index.
+pub(super) fn index(records: &mut Records<'_>, record: usize, id: Value<'_>) {
+    records.set_id_hash(record, id_hash(id));
+    if records.state.ready != Some(record) {
+        records.link(record);
+    }
 }
 
 /// A hash that is the same for every spelling of an id.

@@ -1,13 +1,15 @@
 //! Matches responses and cancellations to parked calls, and replays those that are complete.
 
-use super::records::{HEADER, Key, Records, Usage, rotate_left};
-use super::space::{HOLE, Lent, ParkingSpace, Rounds, draft, id_hash};
-use crate::json::{self, Value, search};
+use super::records::{HEADER, Key, Records, State, Usage, rotate_left};
+use super::space::{HOLE, Lent, ParkingSpace, draft, id_hash, index};
+use crate::json::writer::Drain;
+use crate::json::{Value, Writer, search};
 use crate::rpc::same_id;
 use crate::server::outcome::Outcome;
 use crate::server::pending::{CLOSING, PendingReply};
 use crate::server::tables::table::{Due, Table};
 use crate::transport::{Incoming, IncomingKind, clamp};
+use crate::tuning;
 use crate::wire::envelope::{Envelope, Member};
 use core::ops::Range;
 
@@ -19,10 +21,9 @@ const LONGEST_ESCAPE: usize = 6;
 /// Room for the calls of legacy clients that wait for an answer to a question.
 ///
 /// A call takes its own length and that of its answers, and twice that while it asks again.
+#[repr(C)] // Small offsets make short instructions.
 pub struct Parking<B> {
-    buffer: B,
-    usage: Usage,
-    rounds: Rounds,
+    state: State,
     /// The record that was replayed in the last step, and its frame.
     replayed: Option<(usize, Range<usize>)>,
     /// While the server closes, the next record to refuse.
@@ -30,15 +31,22 @@ pub struct Parking<B> {
     /// The refusal that is being sent, and where its id is.
     refusal: PendingReply,
     refused_id: Range<usize>,
+    buffer: B,
 }
 
 impl<B: AsRef<[u8]> + AsMut<[u8]>> Parking<B> {
+    /// An array of a few KB holds too few calls to pay for the index's flash. What is smaller than
+    /// any call is a pointer, to a buffer of any size.
+    const IS_INDEXED: bool = !matches!(size_of::<B>(), 64..=4096);
+
     /// Parks in `buffer`, such as `[0; 1024]`.
     pub const fn new(buffer: B) -> Self {
         Self {
             buffer,
-            usage: Usage::EMPTY,
-            rounds: Rounds {
+            state: State {
+                usage: Usage::EMPTY,
+                base: 0,
+                index: if Self::IS_INDEXED { Some(index) } else { None },
                 asked: 0,
                 most: 0,
                 ready: None,
@@ -52,19 +60,34 @@ impl<B: AsRef<[u8]> + AsMut<[u8]>> Parking<B> {
     }
 
     fn records(&mut self) -> Records<'_> {
+        self.state.base = 0;
         Records {
             bytes: clamp(self.buffer.as_mut()),
-            base: 0,
-            usage: &mut self.usage,
+            state: &mut self.state,
+        }
+    }
+
+    /// The newest live record that `is_wanted`. All such have that `hash`.
+    fn find(
+        &mut self,
+        key: Key,
+        hash: impl FnOnce() -> usize,
+        is_wanted: impl Fn(&mut Records<'_>, usize) -> bool,
+    ) -> Option<usize> {
+        match Self::IS_INDEXED {
+            true => self.records().find(key, hash(), &is_wanted),
+            false => self.records().search(is_wanted),
         }
     }
 
     /// The questions' numbers go on, so that a late response matches no new one.
+    #[tuning::for_size(inline(never))]
     fn clear(&mut self) {
-        (self.usage, self.replayed, self.closing) = (Usage::EMPTY, None, None);
-        (self.rounds.ready, self.rounds.newest) = (None, None);
+        (self.state.usage, self.replayed, self.closing) = (Usage::EMPTY, None, None);
+        (self.state.ready, self.state.newest) = (None, None);
     }
 
+    #[tuning::for_size(inline(never))]
     fn release_replayed(&mut self) {
         if let Some((record, _)) = self.replayed.take() {
             self.records().kill(record);
@@ -73,20 +96,19 @@ impl<B: AsRef<[u8]> + AsMut<[u8]>> Parking<B> {
 
     /// The record that waits for the response to `question`, and the hole for it in its text.
     fn find_hole(&mut self, question: usize) -> Option<(usize, Range<usize>)> {
-        let most = self.rounds.most;
-        let mut records = self.records();
-        let (record, place) = (0..most).find_map(|place| {
+        let (record, place) = (0..self.state.most).find_map(|place| {
             let first = question.checked_sub(place)?;
             let is_wanted =
                 |records: &mut Records<'_>, record| records.question(record) == Some(first);
-            Some((records.find(Key::Question, first, &is_wanted)?, place))
+            Some((self.find(Key::Question, || first, is_wanted)?, place))
         })?;
+        let mut records = self.records();
         let (text, mut end) = (records.text(record), 0);
         loop {
             let start = search::byte(text, end, HOLE);
             end = search::byte(text, start + 1, HOLE) + 1;
             let digits = search::text(text.get(start + 1..end - 1)?)?;
-            if Value::scanned(digits).as_number()?.to_u64() == Some(place as u64) {
+            if Value::scanned(digits).to_narrow() == Some(place as i64) {
                 return Some((record, start..end));
             }
         }
@@ -94,20 +116,21 @@ impl<B: AsRef<[u8]> + AsMut<[u8]>> Parking<B> {
 
     fn fill(&mut self, record: usize, hole: Range<usize>, result: Value<'_>) {
         let mut records = self.records();
-        let record =
-            records.move_to_end(record, result.source().len().saturating_mul(LONGEST_ESCAPE));
-        let (start, end) = (record + HEADER + hole.start, records.usage.used);
+        let growth = result.source().len().saturating_mul(LONGEST_ESCAPE);
+        let record = records.move_to_end(record, growth, Self::IS_INDEXED);
+        let (start, end) = (record + HEADER + hole.start, records.state.usage.used);
         search::move_down(records.get(start..end), hole.len()..end - start);
         let end = end - hole.len();
-        records.usage.used = end;
-        let length = draft(records.free(), &|w| w.value(result));
+        records.state.usage.used = end;
+        let length = draft(records.free(), |w| w.value(result));
         let length = length.unwrap_or_else(|| search::copy(records.free(), OVERSIZED));
         rotate_left(records.get(start..end + length), end - start);
         records.resize_last(record, end + length - record);
-        if records.text(record).contains(&HOLE) {
+        let text = records.text(record);
+        if search::byte(text, 0, HOLE) == text.len() {
+            self.state.ready = Some(record);
+        } else if Self::IS_INDEXED {
             records.link(record);
-        } else {
-            self.rounds.ready = Some(record);
         }
     }
 
@@ -115,11 +138,11 @@ impl<B: AsRef<[u8]> + AsMut<[u8]>> Parking<B> {
     fn refuse_next(&mut self) -> Option<()> {
         let mut next = self.closing?;
         let mut records = self.records();
-        while next < records.usage.used {
+        while next < records.state.usage.used {
             let record = next;
-            next = records.end(record).max(record + HEADER);
+            next = records.end(record);
             if records.question(record).is_some() {
-                let (frame, _) = records.open(record);
+                let frame = records.open(record);
                 // Scanning stops at the first hole, well after the id.
                 let mut envelope = Envelope::default();
                 _ = envelope.scan(records.get(frame.clone()));
@@ -143,12 +166,9 @@ impl<B: AsRef<[u8]> + AsMut<[u8]> + Send> Table for Parking<B> {
         if self.refusal.error().is_none() {
             self.refuse_next()?;
         }
-        let id = search::text(search::within(
-            self.buffer.as_ref(),
-            self.refused_id.clone(),
-        ));
+        let id = search::text_within(self.buffer.as_ref(), self.refused_id.clone());
         Some(Due {
-            id: Value::scanned(id.unwrap_or_default()),
+            id: Value::scanned(id),
             outcome: Outcome::Refuse(CLOSING.plain()),
             pending: &mut self.refusal,
         })
@@ -159,33 +179,33 @@ impl<B: AsRef<[u8]> + AsMut<[u8]> + Send> Table for Parking<B> {
             self.refusal = PendingReply::NONE;
             return self.clear();
         };
-        let mut records = self.records();
         let is_wanted =
             |records: &mut Records<'_>, record| begins_with_id(records.text(record), id);
-        if let Some(record) = records.find(Key::Id, id_hash(id), &is_wanted) {
-            records.kill(record);
+        if let Some(record) = self.find(Key::Id, || id_hash(id), is_wanted) {
+            self.records().kill(record);
         }
     }
 
     fn close(&mut self) {
         self.release_replayed();
-        if self.usage.has_live() {
-            (self.closing, self.rounds.ready) = (self.closing.or(Some(0)), None);
+        if self.state.usage.has_live() {
+            (self.closing, self.state.ready) = (self.closing.or(Some(0)), None);
         }
     }
 
     fn has_event(&self) -> bool {
-        self.rounds.ready.is_some()
+        self.state.ready.is_some()
     }
 
     fn begin_step(&mut self) {
         self.release_replayed();
-        let ready = self.rounds.ready;
-        (self.rounds.ready, self.rounds.newest) = (self.records().tidy(ready), None);
+        let ready = self.state.ready;
+        (self.state.ready, self.state.newest) =
+            (self.records().tidy(ready, Self::IS_INDEXED), None);
     }
 
     fn take_response(&mut self, id: Value<'_>, result: Value<'_>) -> bool {
-        let question = id.as_number().and_then(|id| id.to_u64()?.try_into().ok());
+        let question = id.to_narrow().and_then(|id| id.try_into().ok());
         let Some((record, hole)) = question.and_then(|question| self.find_hole(question)) else {
             return false;
         };
@@ -195,21 +215,18 @@ impl<B: AsRef<[u8]> + AsMut<[u8]> + Send> Table for Parking<B> {
 
     fn lend(&mut self, replays: bool) -> Option<Lent<'_>> {
         let (mut frame, mut progress, mut is_pruned) = (0..0, None, false);
-        if let Some(record) = self.rounds.ready.take_if(|_| replays) {
-            is_pruned = self.records().is_pruned(record);
-            (frame, progress) = self.records().open(record);
+        if let Some(record) = self.state.ready.take_if(|_| replays) {
+            let mut records = self.records();
+            (progress, is_pruned) = records.history(record);
+            frame = records.open(record);
             self.replayed = Some((record, frame.clone()));
         }
         let (earlier, bytes) = clamp(self.buffer.as_mut()).split_at_mut_checked(frame.end)?;
-        let records = Records {
-            bytes,
-            base: frame.end,
-            usage: &mut self.usage,
-        };
+        self.state.base = frame.end;
+        let state = &mut self.state;
         Some(Lent {
             space: ParkingSpace {
-                records,
-                rounds: &mut self.rounds,
+                records: Records { bytes, state },
             },
             replay: Incoming {
                 is_pruned,
@@ -220,8 +237,8 @@ impl<B: AsRef<[u8]> + AsMut<[u8]> + Send> Table for Parking<B> {
     }
 
     fn abandon(&mut self) -> Option<&[u8]> {
-        if let Some(record) = self.rounds.newest.take() {
-            self.rounds.ready = None;
+        if let Some(record) = self.state.newest.take() {
+            self.state.ready = None;
             self.records().kill(record);
         }
         let (_, frame) = self.replayed.clone()?;
@@ -230,19 +247,27 @@ impl<B: AsRef<[u8]> + AsMut<[u8]> + Send> Table for Parking<B> {
 }
 
 /// Whether the JSON text `rest` begins with `id` and a comma.
-fn begins_with_id(mut rest: &[u8], id: Value<'_>) -> bool {
+fn begins_with_id(rest: &[u8], id: Value<'_>) -> bool {
     if id.as_number().is_some() {
-        let number = rest
-            .get(..search::byte(rest, 0, b','))
-            .and_then(search::text);
-        return number.is_some_and(|number| same_id(Value::scanned(number), id));
+        let number = search::text_within(rest, 0..search::byte(rest, 0, b','));
+        return same_id(Value::scanned(number), id);
     }
-    let mut encoder = json::Encoder::new(&id);
-    while let Ok(Some(chunk)) = encoder.next_chunk(&mut [0; 16]) {
-        let Some(after) = rest.strip_prefix(chunk) else {
-            return false;
-        };
-        rest = after;
+    let (mut buffer, mut expected) = ([0; 16], Expected(rest));
+    let mut writer = Writer::once(&mut buffer, 0, Some(&mut expected));
+    writer.value(id);
+    writer.byte(b',');
+    let (length, is_finished) = writer.finish();
+    is_finished && expected.take(search::within(&buffer, 0..length))
+}
+
+/// Takes only the bytes that it goes on with.
+struct Expected<'a>(&'a [u8]);
+
+impl Drain for Expected<'_> {
+    #[inline(never)]
+    fn take(&mut self, bytes: &[u8]) -> bool {
+        let start;
+        (start, self.0) = self.0.split_at_checked(bytes.len()).unwrap_or_default();
+        search::same(start, bytes)
     }
-    rest.starts_with(b",")
 }

@@ -6,7 +6,6 @@ use super::slot::Status;
 use super::snapshot::Snapshot;
 use super::storage::{AnyTasks, Tasks};
 use crate::catalog::Catalog;
-use crate::json::writer::{Cursor, Drain};
 use crate::json::{Encode, Encoder, Value, search};
 use crate::rpc::frame::Purpose;
 use crate::rpc::refusal::{ErrorTemplate, Refusal};
@@ -17,7 +16,7 @@ use crate::server::tables::calls::find_tool;
 use crate::server::tables::platform::Platform;
 use crate::server::tables::table::Resumed;
 use crate::transport::Piece;
-use crate::transport::output::{Backlog, Filled, Sink};
+use crate::transport::output::TaskSink;
 use crate::wire::Revision;
 use crate::wire::envelope::Member;
 
@@ -48,7 +47,6 @@ impl<'h, B: AsRef<[u8]> + AsMut<[u8]>> Resumer<'h, B> {
                 tasks: SharedTasks::new(table),
                 ticket: Ticket([0; 2]),
                 length: None,
-                backlog: Backlog::EMPTY,
                 buffer: draft,
             },
             pending: PendingReply::NONE,
@@ -156,7 +154,6 @@ struct Draft<'h, B> {
     ticket: Ticket,
     /// `None` once the frame has outgrown the buffer.
     length: Option<usize>,
-    backlog: Backlog,
     buffer: B,
 }
 
@@ -198,14 +195,8 @@ impl<B: AsRef<[u8]>> Draft<'_, B> {
     }
 }
 
-impl<B: AsRef<[u8]> + AsMut<[u8]>> Sink for Draft<'_, B> {
-    fn fill(
-        &mut self,
-        piece: &Piece,
-        body: &dyn Encode,
-        _: &mut Cursor,
-        _: Option<&mut dyn Drain>,
-    ) -> Filled {
+impl<B: AsRef<[u8]> + AsMut<[u8]>> TaskSink for Draft<'_, B> {
+    fn put(&mut self, piece: Piece, body: &dyn Encode) {
         let start = if piece.first { Some(0) } else { self.length };
         self.length = start.and_then(|start| {
             Some(start + encode(body, self.buffer.as_mut().get_mut(start..)?)?.len())
@@ -213,14 +204,5 @@ impl<B: AsRef<[u8]> + AsMut<[u8]>> Sink for Draft<'_, B> {
         if piece.last {
             self.commit(piece.purpose);
         }
-        Filled::All
-    }
-
-    fn unsent(&mut self, _: usize) -> &[u8] {
-        &[]
-    }
-
-    fn backlog(&mut self) -> &mut Backlog {
-        &mut self.backlog
     }
 }
