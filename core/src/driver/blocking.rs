@@ -80,7 +80,6 @@ impl<'b, Io: Read, T: Transport<'b>> Connection<'b, Io, T> {
     ///
     /// An announcement cannot interrupt a blocking read, so use [`poll`](Self::poll) where those
     /// or deferred calls must go out while the client is silent.
-    #[tuning::for_size(inline(never))]
     pub fn wait(&mut self) -> Result<bool, Error> {
         loop {
             if let Some(is_ready) = self.engine.wait_result(true) {
@@ -113,6 +112,7 @@ impl<'b, Io: Read, T: Transport<'b>> Connection<'b, Io, T> {
         Ok(self.engine.is_ready())
     }
 
+    #[tuning::for_size(inline(never))]
     fn read(&mut self) -> Result<(), Error> {
         let outcome = self.io.read(self.engine.space());
         self.engine.read(outcome.map_err(|error| error.kind()))

@@ -127,32 +127,35 @@ macro_rules! connection {
             /// Serves the tools of `S` until the input ends, after which it can be called again.
             /// For anything more, loop over
             /// [`wait`](Self::wait) and [`next`](Self::next), and then [`close`](Self::close).
-            #[inline(never)] // Inlined, its variables would lie beyond the caller's buffers.
             pub $($async)? fn serve<S: Tools>(
                 &mut self,
                 server: &Server<'_>,
                 mut handler: impl for<'a> $handler(S::Call<'a>, Reply<'a, kind::Call, Io>) -> Result<(), Error>,
             ) -> Result<(), Error> {
-                loop {
-                    if !self.wait()$($await)*? {
-                        if !self.engine.begin_closing() {
-                            return Ok(());
-                        }
-                        // The last frames go out before anything more is read.
-                        self.engine.end_reported = false;
-                    }
-                    // This is `next`, less the events that would only be dropped.
-                    let mut outcome = Outcome::Idle;
-                    let context = self.engine.step(server, Scope::Everything, &mut outcome);
-                    let mut reply = Reply::new(&mut self.io, context);
-                    if !outcome.is_event() {
-                        outcome.log();
-                        reply.responder.transmit(&outcome, Portion::Reply)$($await)*?;
-                    } else if let Outcome::Call = outcome
-                        && let Some(call) = reply.responder.request.parse::<S>()
-                    {
-                        handler(call, reply)$($await)*?;
-                    }
+                while self.wait()$($await)*? || self.engine.begin_last_steps() {
+                    self.serve_step::<S>(server, &mut handler)$($await)*?;
+                }
+                Ok(())
+            }
+
+            /// This is `next`, less the events that would only be dropped.
+            #[tuning::for_size(inline(never))] // Inlined, its variables would lie beyond the caller's buffers.
+            $($async)? fn serve_step<S: Tools>(
+                &mut self,
+                server: &Server<'_>,
+                handler: &mut impl for<'a> $handler(S::Call<'a>, Reply<'a, kind::Call, Io>) -> Result<(), Error>,
+            ) -> Result<(), Error> {
+                let mut outcome = Outcome::Idle;
+                let context = self.engine.step(server, Scope::Everything, &mut outcome);
+                if !outcome.is_event() {
+                    outcome.log();
+                    Responder::new(&mut self.io, context).0.transmit(&outcome, Portion::Reply)$($await)*
+                } else if let Outcome::Call = outcome
+                    && let Some(call) = context.request.parse::<S>()
+                {
+                    handler(call, Reply::new(&mut self.io, context))$($await)*
+                } else {
+                    Ok(())
                 }
             }
         }

@@ -61,7 +61,11 @@ struct StreamDrain<'a, Io> {
 impl<Io: Write> Drain for StreamDrain<'_, Io> {
     #[inline(never)]
     fn take(&mut self, bytes: &[u8]) -> bool {
-        while let Some(rest @ [_, ..]) = bytes.get(self.backlog.start..) {
+        loop {
+            let rest = search::within(bytes, self.backlog.start..bytes.len());
+            if rest.is_empty() {
+                break;
+            }
             match written(self.io.write(rest)) {
                 Ok(count) => self.backlog.start += count.min(rest.len()),
                 Err(error) => {

@@ -86,6 +86,7 @@ impl Rule {
     ];
 
     /// The rule for a member of this object. `name` is as it is written, with its quotes.
+    #[inline(never)]
     pub(super) fn for_member(mut self, name: &[u8]) -> Self {
         let mut name = search::within(name, 1..name.len().wrapping_sub(1));
         if self == Self::Meta

@@ -18,29 +18,36 @@ const PIECE: usize = 16;
 const DEEPEST_RULE: usize = 6;
 
 // What the grammar expects next. None of them is set at the start, which the scanner will judge.
-const ELEMENT_OR_END: u8 = 1;
-const ELEMENT: u8 = 2;
-const NAME_OR_END: u8 = 4;
-const NAME: u8 = 8;
-const COLON: u8 = 16;
-const MEMBER_VALUE: u8 = 32;
-const COMMA_OR_END: u8 = 64;
+// Each that an array has is followed by its like in an object.
+const ELEMENT: u8 = 1;
+const NAME: u8 = 2;
+const ELEMENT_OR_END: u8 = 4;
+const NAME_OR_END: u8 = 8;
+const AFTER_ELEMENT: u8 = 16;
+const AFTER_MEMBER: u8 = 32;
+const COLON: u8 = 64;
+const MEMBER_VALUE: u8 = 128;
 const ANY_VALUE: u8 = ELEMENT_OR_END | ELEMENT | MEMBER_VALUE;
-const ANY_END: u8 = ELEMENT_OR_END | NAME_OR_END | COMMA_OR_END;
+const ANY_NAME: u8 = NAME_OR_END | NAME;
 
-/// The bytes that are no part of a number or a word: white space, and then punctuation.
-const DELIMITERS: &[u8] = b" \t\r\n{[}],:\"";
-const SPACES: usize = 4;
-/// Where each byte of that punctuation may stand, and then where a number or a word may.
-const ALLOWED: [u8; 8] = [
-    ANY_VALUE,
-    ANY_VALUE,
-    ANY_END,
-    ANY_END,
-    COMMA_OR_END,
-    COLON,
-    ANY_VALUE | NAME_OR_END | NAME,
-    ANY_VALUE,
+/// The bytes that are no part of a number or a word. A byte's class is its place here.
+const DELIMITERS: &[u8] = b" \t\r\n}],:{[\"";
+const CLOSE_OBJECT: u8 = 4;
+const COMMA: u8 = 6;
+const OPEN_OBJECT: u8 = 8;
+const STRING: u8 = 10;
+const SCALAR: u8 = 11;
+
+/// For each class after white space: where it may stand, and what follows it in an array.
+const GRAMMAR: [[u8; 2]; 8] = [
+    [NAME_OR_END | AFTER_MEMBER, AFTER_ELEMENT],
+    [ELEMENT_OR_END | AFTER_ELEMENT, AFTER_ELEMENT],
+    [AFTER_ELEMENT | AFTER_MEMBER, ELEMENT],
+    [COLON, MEMBER_VALUE >> 1],
+    [ANY_VALUE, ELEMENT_OR_END],
+    [ANY_VALUE, ELEMENT_OR_END],
+    [ANY_VALUE | ANY_NAME, AFTER_ELEMENT],
+    [ANY_VALUE, AFTER_ELEMENT],
 ];
 
 #[derive(Default)]
@@ -52,13 +59,16 @@ pub(crate) struct Pruner {
     rule: Rule,
     only_id: bool,
     expected: u8,
-    in_string: bool,
-    in_scalar: bool,
+    /// That of the token that is passing.
+    class: u8,
     /// How many bytes of an escape may still follow, and whether this string has had a `\u`.
-    /// As a `u8` it would leave padding, and the struct could not be cleared in one go.
-    escape: u16,
+    escape: u8,
     has_escape: bool,
     has_dropped: bool,
+    /// Without this, the struct could not be cleared in one go.
+    padding: u16,
+    /// The last four bytes, the latest lowest.
+    recent: u32,
     depth: usize,
     /// Where the kept text ends, and where in it the last token and top-level member begin.
     length: usize,
@@ -108,7 +118,7 @@ impl Pruner {
     pub(crate) fn push(&mut self, buffer: &mut [u8], byte: u8) {
         // An id leaves half of the buffer for reading the rest.
         let limit = buffer.len() >> u8::from(self.only_id);
-        if self.length >= limit && (self.in_string || byte > b' ') {
+        if self.length >= limit && (self.class == STRING || byte > b' ') {
             if self.only_id {
                 self.drop_member();
             } else {
@@ -119,6 +129,7 @@ impl Pruner {
     }
 
     /// Gives up on all of the frame but its id, which may have passed or be still to come.
+    #[inline(never)]
     pub(crate) fn keep_only_id(&mut self, buffer: &mut [u8]) {
         let (length, depth) = (self.length, self.depth);
         self.restart(true);
@@ -146,71 +157,70 @@ impl Pruner {
 
     #[inline(never)]
     fn step(&mut self, buffer: &mut [u8], byte: u8) {
-        if self.in_string {
-            self.string_byte(buffer, byte);
+        let is_token = if self.class == STRING {
+            self.string_byte(buffer, byte)
         } else {
-            self.other_byte(buffer, byte);
+            self.other_byte(buffer, byte)
+        };
+        if is_token {
+            self.put(buffer, byte);
         }
+        self.recent = self.recent << 8 | u32::from(byte);
         self.offset = self.offset.wrapping_add(self.fault.is_none().into());
     }
 
-    fn other_byte(&mut self, buffer: &mut [u8], byte: u8) {
-        let class = search::byte(DELIMITERS, 0, byte);
-        let is_scalar = class == DELIMITERS.len();
-        if core::mem::replace(&mut self.in_scalar, is_scalar) {
-            if is_scalar {
-                return self.put(buffer, byte);
+    /// Says whether `byte` is part of a token.
+    fn other_byte(&mut self, buffer: &mut [u8], byte: u8) -> bool {
+        let class = search::byte(DELIMITERS, 0, byte) as u8;
+        if self.class == SCALAR {
+            if class == SCALAR {
+                return true;
             }
             self.end_token(buffer);
         }
-        let Some(&allowed) = ALLOWED.get(class.wrapping_sub(SPACES)) else {
-            return;
-        };
-        self.begin_token(byte, allowed, self.last(buffer, 1));
-        // Punctuation has now been checked. A string or a scalar stays until it has been too.
-        if self.rule != Rule::Drop || self.in_string || self.in_scalar {
-            self.put(buffer, byte);
-        }
+        self.class = class;
+        self.begin_token(search::byte_at(buffer, self.length.wrapping_sub(1)))
     }
 
-    /// Follows the grammar over the first `byte` of a token, which comes after the `last` one kept.
+    /// Follows the grammar over the first byte of a token, which comes after the `last` one kept.
+    /// `false` for white space.
     #[inline(never)]
-    fn begin_token(&mut self, byte: u8, allowed: u8, last: u8) {
-        let expected = core::mem::replace(&mut self.expected, COMMA_OR_END);
-        let mut is_valid = expected & !allowed == 0;
-        // Deep nesting pushes the outer bits out, and the id must still be found after it.
-        let in_object = self.objects() & 1 != 0 || self.only_id;
-        let container = *self.container();
-        if byte == b',' {
-            self.expected = if in_object { NAME } else { ELEMENT };
-        } else if byte == b':' {
-            self.expected = MEMBER_VALUE;
-        } else if byte | 0x20 == b'}' {
-            is_valid &= in_object == (byte == b'}');
-            (self.depth, self.rule) = (self.depth.wrapping_sub(1), container);
+    fn begin_token(&mut self, last: u8) -> bool {
+        let (class, expected) = (self.class, self.expected);
+        let row = usize::from(class).wrapping_sub(CLOSE_OBJECT.into());
+        let Some(&[allowed, next]) = GRAMMAR.get(row) else {
+            return false;
+        };
+        if expected & !allowed != 0 {
+            self.fail(ErrorKind::UnexpectedByte);
+        }
+        self.expected = next;
+        if class < COMMA {
+            self.rule = *self.container();
+            self.depth = self.depth.wrapping_sub(1);
             self.set_objects(self.objects() >> 1);
             // The last member may have been dropped.
-            if container != Rule::Drop && last == b',' {
+            if self.rule != Rule::Drop && last == b',' {
                 self.length -= 1;
             }
-        } else {
-            (self.token, self.in_string, self.has_escape) = (self.length, byte == b'"', false);
+        } else if class >= OPEN_OBJECT {
+            (self.token, self.has_escape) = (self.length, false);
             if expected != MEMBER_VALUE {
-                self.rule = container;
+                self.rule = *self.container();
             }
-            if expected & (NAME_OR_END | NAME) != 0 {
-                self.expected = COLON;
+            if expected & ANY_NAME != 0 {
+                self.expected = COLON >> 1;
                 if self.depth == 1 {
                     self.member = self.length;
                 }
             }
-            if byte | 0x20 == b'{' {
-                self.open(byte == b'{');
+            if class < STRING {
+                self.open(class == OPEN_OBJECT);
             }
         }
-        if !is_valid {
-            self.fail(ErrorKind::UnexpectedByte);
-        }
+        // Deep nesting pushes the outer bits out, and the id must still be found after it.
+        self.expected <<= self.objects[0] as u8 & 1 | u8::from(self.only_id);
+        true
     }
 
     #[expect(
@@ -229,17 +239,14 @@ impl Pruner {
         self.objects = [bits as u32, (bits >> 32) as u32];
     }
 
+    #[inline(never)]
     fn open(&mut self, is_object: bool) {
         if self.only_id && self.depth != 0 {
             self.drop_member();
         }
         self.depth = self.depth.wrapping_add(1);
         self.set_objects(self.objects() << 1 | u64::from(is_object));
-        self.expected = if is_object {
-            NAME_OR_END
-        } else {
-            ELEMENT_OR_END
-        };
+        self.expected = ELEMENT_OR_END;
         let has_rules = is_object && self.depth < DEEPEST_RULE;
         *self.container() = if has_rules {
             self.rule
@@ -251,46 +258,45 @@ impl Pruner {
         }
     }
 
-    fn string_byte(&mut self, buffer: &mut [u8], byte: u8) {
+    /// Says whether `byte` is part of the string's content.
+    fn string_byte(&mut self, buffer: &mut [u8], byte: u8) -> bool {
         let escape = self.escape;
-        self.escape = escape.saturating_sub(1);
+        self.escape = 0;
         if escape == 5 {
             if byte == b'u' {
-                self.has_escape = true;
-            } else {
-                self.escape = 0;
+                (self.escape, self.has_escape) = (4, true);
+            } else if byte == b'/' && self.length > self.token {
                 // PHP writes `\/`, in names too.
-                if byte == b'/' && self.length > self.token {
-                    self.length -= 1;
-                }
+                self.length -= 1;
             }
         } else if byte == b'"' {
-            (self.in_string, self.escape) = (false, 0);
-            return self.end_string(buffer);
-        } else if escape == 0 {
+            self.end_token(buffer);
+            self.class = 0;
+            return false;
+        } else if escape != 0 {
+            self.escape = escape - 1;
+        } else {
             let mut is_boundary = byte & 0xc0 != 0x80;
             if byte == b'\\' {
                 self.escape = 5;
                 // The first half of a surrogate pair is from `d800` to `dbff`.
-                is_boundary = self.last(buffer, 4) | 0x20 != b'd'
-                    || !(b'8'..b'c').contains(&(self.last(buffer, 3) | 0x20));
+                let (first, last) = (u16::from_be_bytes(*b"d8"), u16::from_be_bytes(*b"db"));
+                is_boundary = !(first..=last).contains(&((self.recent >> 16) as u16 | 0x2020));
             }
             if is_boundary && self.rule == Rule::Drop && self.length - self.token >= PIECE {
-                self.end_string(buffer);
+                self.end_token(buffer);
                 self.put(buffer, b'"');
             }
         }
-        self.put(buffer, byte);
-    }
-
-    fn end_string(&mut self, buffer: &mut [u8]) {
-        self.put(buffer, b'"');
-        self.end_token(buffer);
+        true
     }
 
     /// Ends a string, a number or a word: finds the rule for a name, and checks what is dropped.
     #[inline(never)]
     fn end_token(&mut self, buffer: &mut [u8]) {
+        if self.class == STRING {
+            self.put(buffer, b'"');
+        }
         let token = search::within_mut(buffer, self.token..self.length);
         if self.expected == COLON && self.rule != Rule::Drop {
             // A name with an escape is left for the scanner to read.
@@ -308,19 +314,15 @@ impl Pruner {
         }
     }
 
+    #[inline(always)]
     fn fail(&mut self, fault: ErrorKind) {
         self.fault.get_or_insert(syntax_error(fault));
     }
 
-    /// The kept byte that is `distance` before the end.
-    fn last(&self, buffer: &[u8], distance: usize) -> u8 {
-        search::byte_at(buffer, self.length.wrapping_sub(distance))
-    }
-
     #[inline(never)]
     fn put(&mut self, buffer: &mut [u8], byte: u8) {
-        // A frame that is refused anyway needs no checking.
-        if (self.rule != Rule::Drop || !self.only_id)
+        // A string or a scalar stays until it has been checked, unless the frame is refused anyway.
+        if (self.rule != Rule::Drop || self.class >= STRING && !self.only_id)
             && let Some(slot) = buffer.get_mut(self.length)
         {
             *slot = byte;

@@ -3,6 +3,7 @@
 use super::definition::Server;
 use super::deprecated;
 use super::methods::{Era, Method, Served, handshake, tools};
+use super::outcome::Outcome;
 use super::refusals::{MODERN, REMOVED_METHOD, UNSUPPORTED_VERSION, VERSION_KEY};
 use super::request::Request;
 use super::tables::Tables;
@@ -40,14 +41,11 @@ pub(super) fn route<'a>(
 ) -> Served<'a> {
     let info = request.info;
     info.is_stateless.set(header_revision.is_some());
-    let has_revision = if !info.envelope.has(Member::Version) {
-        identify_legacy(request, header_revision)
-    } else {
-        check_meta(request, header_revision)?;
-        true
-    };
+    let has_revision = identify(request, header_revision)?;
     // `tools::prepare` has already compared the method of a valid call.
-    if has_revision && (info.is_call.get() || json::same(method, "tools/call")) {
+    if has_revision && info.is_call.get() {
+        return Ok(Outcome::Call);
+    } else if tuning::FOR_SPEED && has_revision && json::same(method, "tools/call") {
         return tools::call(request);
     }
     route_other(request, method, server, has_revision, tables)
@@ -60,84 +58,98 @@ fn route_other<'a>(
     method: &'a str,
     server: &Server<'_>,
     has_revision: bool,
-    tables: Option<&mut Tables<'_>>,
+    mut tables: Option<&mut Tables<'_>>,
 ) -> Served<'a> {
     let info = request.info;
     let announces = tables.as_ref().is_some_and(|tables| tables.announces());
     info.announces.set(announces && !info.is_stateless.get());
     let is_modern = info.envelope.has(Member::Version) && !request.is_legacy();
-    if json::same(method, "initialize") {
-        if is_modern {
-            return Err(REMOVED_METHOD.about(method));
-        }
-        let outcome = handshake::initialize(request)?;
-        #[cfg(feature = "legacy")]
-        begin_session(request, tables);
-        return Ok(outcome);
-    }
-    let table = tables.and_then(|tables| tables.serving(method));
     let own = lookup(method, server);
+    let table = tables.as_mut().and_then(|tables| tables.serving(method));
     let era = own
         .map(|(era, _)| era)
         .or(table.as_ref().map(|(era, _)| *era));
-    let template = match (era, is_modern) {
-        (None, _) => &UNKNOWN_METHOD,
-        (Some(Era::Legacy), true) => &REMOVED_METHOD,
+    let (template, subject) = match (era, is_modern) {
+        (None, _) => (&UNKNOWN_METHOD, method),
+        (Some(Era::Legacy | Era::Handshake), true) => (&REMOVED_METHOD, method),
         // Without `legacy`, the next arm gives this refusal.
-        (Some(Era::Modern), false) if cfg!(feature = "legacy") => {
-            return Err(WRONG_TYPE.about(VERSION_KEY));
-        }
-        (Some(_), _) => {
-            // A client may ping before it shakes hands.
-            let is_ping = || cfg!(feature = "legacy") && json::same(method, "ping");
-            return match (own, table) {
-                // A table of tasks has its own `server/discover`.
-                #[cfg(feature = "tasks")]
-                (_, Some((_, table))) if has_revision => table.serve(request),
-                (Some((_, serve)), _) if has_revision || is_ping() => serve(request),
-                #[cfg(not(feature = "tasks"))]
-                (_, Some((_, table))) if has_revision => table.serve(request),
-                _ => Err(NO_VERSION.about(VERSION_KEY)),
-            };
-        }
+        (Some(Era::Modern), false) if cfg!(feature = "legacy") => (&WRONG_TYPE, VERSION_KEY),
+        (Some(era), _) if !has_revision && era != Era::Handshake => (&NO_VERSION, VERSION_KEY),
+        _ => match (own, table) {
+            // A table of tasks has its own `server/discover`.
+            (_, Some((_, table))) => return table.serve(request),
+            (Some((_, serve)), _) => return serve_own(serve, request, tables),
+            _ => (&UNKNOWN_METHOD, method),
+        },
     };
-    Err(deprecated::gate::refusal(method)
+    Err(deprecated::gate::refusal(subject)
         .unwrap_or(template)
-        .about(method))
+        .about(subject))
 }
 
+/// Runs `serve`, and tells the tables if that has begun a session.
 #[inline(always)]
-fn lookup(method: &str, server: &Server<'_>) -> Option<(Era, Method)> {
-    if json::same(method, "tools/call") {
-        // A known client's call was served by `route`.
-        return Some((Era::Both, |_| Err(NO_VERSION.about(VERSION_KEY))));
-    } else if json::same(method, "tools/list") {
-        return Some((Era::Both, server.list_tools));
-    } else if json::same(method, "server/discover") {
-        return Some((Era::Modern, handshake::discover));
-    }
+fn serve_own<'a>(
+    serve: Method,
+    request: &Request<'a>,
+    tables: Option<&mut Tables<'_>>,
+) -> Served<'a> {
     #[cfg(feature = "legacy")]
-    if json::same(method, "ping") {
-        return Some((Era::Legacy, handshake::ping));
+    if let Some(tables) = tables {
+        let earlier = request.info.session.take();
+        let served = serve(request);
+        match request.info.session.get() {
+            // A board outlives its clients, so a second handshake comes from a new one.
+            Some(_) => tables.begin_session(request, earlier.is_some()),
+            None => request.info.session.set(earlier),
+        }
+        return served;
     }
-    #[cfg(all(feature = "legacy", feature = "deprecated-logging"))]
-    if method == "logging/setLevel" {
-        return Some((Era::Legacy, deprecated::logging::set_level));
+    #[cfg(not(feature = "legacy"))]
+    let _ = tables;
+    serve(request)
+}
+
+#[inline(never)]
+fn lookup(method: &str, server: &Server<'_>) -> Option<(Era, Method)> {
+    const METHODS: &[(&str, Era, Method)] = &[
+        ("tools/call", Era::Both, tools::call),
+        ("server/discover", Era::Modern, handshake::discover),
+        ("initialize", Era::Handshake, handshake::initialize),
+        #[cfg(feature = "legacy")]
+        ("ping", Era::Handshake, handshake::ping),
+        #[cfg(all(feature = "legacy", feature = "deprecated-logging"))]
+        (
+            "logging/setLevel",
+            Era::Legacy,
+            deprecated::logging::set_level,
+        ),
+    ];
+    // An iterator's loop would be unrolled, and larger.
+    let mut rows = METHODS;
+    while let [(name, era, serve), rest @ ..] = rows {
+        if json::same(name, method) {
+            return Some((*era, *serve));
+        }
+        rows = rest;
+    }
+    if json::same(method, "tools/list") {
+        return Some((Era::Both, server.list_tools));
     }
     Some((Era::Both, server.method(method)?))
 }
 
-/// Checks a `_meta` that names a revision, as that of every request of 2026-07-28 does.
+/// Checks the revision in `_meta`, or else finds that of a legacy client. Says whether there is one.
 #[inline(always)]
-fn check_meta<'a>(
+fn identify<'a>(
     request: &Request<'a>,
     header_revision: Option<Revision>,
-) -> Result<(), Refusal<'a>> {
-    if !request
-        .info
-        .envelope
-        .is(request.text, Member::Version, MODERN)
-    {
+) -> Result<bool, Refusal<'a>> {
+    let envelope = &request.info.envelope;
+    if !envelope.has(Member::Version) {
+        return Ok(identify_legacy(request, header_revision));
+    }
+    if !envelope.is(request.text, Member::Version, MODERN) {
         let version = request
             .text(Member::Version)
             .ok_or(WRONG_TYPE.about(VERSION_KEY))?;
@@ -145,23 +157,22 @@ fn check_meta<'a>(
         if identify_legacy(request, header_revision)
             && json::same(version, request.revision().as_str())
         {
-            return Ok(());
+            return Ok(true);
         }
         return Err(UNSUPPORTED_VERSION.about(version));
     }
-    if request.initial(Member::Capabilities) != b'{'
-        && !request.member(Member::Capabilities).is_object_like()
-    {
+    if !request.member(Member::Capabilities).is_object_like() {
         return Err(WRONG_TYPE.about("io.modelcontextprotocol/clientCapabilities"));
     }
     #[cfg(feature = "deprecated-logging")]
     deprecated::logging::read_level(request)?;
-    Ok(())
+    Ok(true)
 }
 
 /// Notes which legacy client sent `request`, and says whether that is known.
 #[cfg(feature = "legacy")]
-#[inline(always)]
+#[tuning::for_speed(inline(always))]
+#[tuning::for_size(inline(never))]
 fn identify_legacy(request: &Request<'_>, header_revision: Option<Revision>) -> bool {
     let legacy = |revision| super::client::Client::legacy(request.catalog, revision, 0);
     let known = request.info.session.get().or(header_revision.map(legacy));
@@ -173,18 +184,4 @@ fn identify_legacy(request: &Request<'_>, header_revision: Option<Revision>) -> 
 #[cfg(not(feature = "legacy"))]
 fn identify_legacy(_: &Request<'_>, _: Option<Revision>) -> bool {
     false
-}
-
-/// Remembers the client that has just shaken hands, unless the transport has no sessions.
-#[cfg(feature = "legacy")]
-fn begin_session(request: &Request<'_>, tables: Option<&mut Tables<'_>>) {
-    let info = request.info;
-    if info.is_stateless.get() {
-        return;
-    }
-    let earlier = info.session.replace(Some(info.client.get()));
-    if let Some(tables) = tables {
-        // A board outlives its clients, so a second handshake comes from a new one.
-        tables.begin_session(request, earlier.is_some());
-    }
 }

@@ -6,8 +6,8 @@ use crate::json::{Encode, Writer, search};
 
 #[repr(C)] // Small offsets make short instructions.
 pub(crate) struct Output<'b, F> {
-    pub(crate) buffer: &'b mut [u8],
     pub(crate) backlog: Backlog,
+    pub(crate) buffer: &'b mut [u8],
     pub(crate) framing: F,
 }
 

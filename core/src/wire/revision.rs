@@ -1,6 +1,7 @@
 //! The revisions of the protocol.
 
 use crate::texts::inside;
+use crate::tuning;
 
 /// A revision of MCP. Later ones compare greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -21,6 +22,7 @@ impl Revision {
         r#"["2026-07-28","2025-11-25","2025-06-18","2025-03-26","2024-11-05"]"#;
 
     /// The name on the wire, such as `2026-07-28`.
+    #[tuning::for_size(inline(never))]
     pub const fn as_str(self) -> &'static str {
         match self {
             Self::V2024_11_05 => const { inside(Self::ALL_NAMES, "2024-11-05") },

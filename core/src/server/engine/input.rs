@@ -55,7 +55,6 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
     }
 
     /// Whether the frame buffer is in use.
-    #[tuning::for_size(inline(never))]
     pub(crate) fn holds_input(&self) -> bool {
         self.pending.error().is_some()
             || self.upload_has_work
@@ -67,6 +66,7 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
     ///
     /// An end of the input is reported once. After that the stream is read again, since a serial
     /// port can give `Ok(0)` and then go on.
+    #[tuning::for_size(inline(never))]
     pub(crate) fn wait_result(&mut self, counts_changes: bool) -> Option<bool> {
         if self.end_reported {
             self.reopen();

@@ -38,15 +38,15 @@ pub struct Engine<'b, T: Transport<'b> = Lines<'b>> {
     pub(super) deprecated_reported: u8,
     pub(super) read_errors: u8,
     /// Whether the application has been told that the input ended.
-    pub(crate) end_reported: bool,
+    pub(super) end_reported: bool,
     /// Whether an upload needs a step before more is read.
     pub(super) upload_has_work: bool,
-    pub(super) input: T,
     pub(super) output: Output<'b, T::Framing>,
     /// The reply to the request that came in last.
     pub(super) pending: PendingReply,
     pub(super) scratch: &'b mut [u8],
     pub(super) pipeline: Pipeline<'b, T>,
+    pub(super) input: T,
     pub(super) tables: Tables<'b>,
     pub(super) uploads: Option<&'b mut Uploads>,
     pub(super) info: RequestInfo<'b>,
@@ -208,6 +208,14 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
     pub(crate) fn begin_closing(&mut self) -> bool {
         let hooks = self.pipeline.tables.get();
         hooks.is_some_and(|hooks| (hooks.close)(&mut self.tables))
+    }
+
+    /// As [`begin_closing`](Self::begin_closing) after the input's end. Those frames then go out
+    /// before anything more is read.
+    pub(crate) fn begin_last_steps(&mut self) -> bool {
+        let has_frames = self.begin_closing();
+        self.end_reported &= !has_frames;
+        has_frames
     }
 
     /// Whether there is a frame to send that needs nothing from the application.

@@ -33,9 +33,8 @@ pub(crate) fn ping<'a>(_: &Request<'a>) -> Served<'a> {
     Ok(Outcome::EMPTY_RESULT)
 }
 
-/// Agrees on a revision with a legacy client, which becomes the request's.
+/// Agrees on a revision with a legacy client, which becomes the request's, and begins its session.
 #[cfg(feature = "legacy")]
-#[inline(always)]
 pub(crate) fn initialize<'a>(request: &Request<'a>) -> Served<'a> {
     let params = request.params();
     let requested = params.member(VERSION);
@@ -52,6 +51,9 @@ pub(crate) fn initialize<'a>(request: &Request<'a>) -> Served<'a> {
     let capabilities = client::capabilities(params.member("capabilities"), revision);
     let client = Client::legacy(request.catalog, revision, capabilities);
     request.info.client.set(client);
+    if !request.info.is_stateless.get() {
+        request.info.session.set(Some(client));
+    }
     Ok(Outcome::Answer(|request, w| {
         w.quoted(r#""protocolVersion":""#, request.revision().as_str());
         w.raw(r#","serverInfo":"#);

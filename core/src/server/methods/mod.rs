@@ -24,10 +24,12 @@ pub(crate) struct MethodHooks {
 }
 
 /// The clients that a method is for.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Era {
     Both,
     Modern,
     #[cfg_attr(not(feature = "legacy"), expect(dead_code))]
     Legacy,
+    /// Legacy clients, also before they have shaken hands.
+    Handshake,
 }
