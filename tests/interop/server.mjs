@@ -22,6 +22,7 @@ function create() {
     await mcp.server.sendLoggingMessage({ level: "info", data: "surveyed" });
     return { content: [{ type: "text", text: `${roots[0]?.uri} ${sample.model}` }] };
   });
+  mcp.registerTool("greet", {}, () => ({ content: [{ type: "text", text: "Hello." }] }));
   return mcp;
 }
 

@@ -19,6 +19,7 @@ function create() {
     });
     return inputRequired({ inputRequests: { roots: inputRequired.listRoots(), sample } });
   });
+  mcp.registerTool("greet", {}, () => ({ content: [{ type: "text", text: "Hello." }] }));
   return mcp;
 }
 

@@ -55,7 +55,10 @@ impl Arena {
     fn take(&mut self, size: usize) -> Result<*mut u8> {
         let start = self.next;
         ensure(!start.is_null(), Status::ErrorNull)?;
-        ensure(start.addr() % ALIGNMENT == 0, Status::ErrorAlignment)?;
+        ensure(
+            start.addr().is_multiple_of(ALIGNMENT),
+            Status::ErrorAlignment,
+        )?;
         let size = size.saturating_add(ALIGNMENT - 1) & !(ALIGNMENT - 1);
         self.left = self.left.checked_sub(size).ok_or(Status::ErrorSize)?;
         self.next = start.wrapping_add(size);

@@ -87,6 +87,7 @@ pub fn handle<'a>(
 
 /// Lends the exchange until the link's state is set back to `Handling`.
 #[inline(never)]
+#[expect(clippy::mut_from_ref, reason = "the state is the lock")]
 fn borrow(link: Option<&Link>) -> Result<(&Link, &mut Exchange<'static, 'static>)> {
     let link = given(link)?;
     match link.state.get() {

@@ -58,7 +58,7 @@ pub(crate) fn decode(text: &[u8], room: &mut [u8]) -> Option<usize> {
 
 fn decode_small(text: &[u8], room: &mut [u8]) -> Option<usize> {
     let letters = match text {
-        _ if text.len() % 4 != 0 => return None,
+        _ if !text.len().is_multiple_of(4) => return None,
         [letters @ .., b'=', b'='] | [letters @ .., b'='] => letters,
         _ => text,
     };

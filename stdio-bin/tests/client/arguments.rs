@@ -70,7 +70,7 @@ fn the_schema_types_each_value() {
     sends("count=1e3", json!(1000));
     sends("count=18446744073709551615", json!(u64::MAX));
     sends("ratio=.5", json!(0.5));
-    sends("ratio=0.38871234567890123", json!(0.388_712_345_678_901_23));
+    sends("ratio=0.38871234567890123", json!(0.388_712_345_678_901_2));
     sends("on=true", json!(true));
     sends("on=Off", json!(false));
     sends("list=[1, 2]", json!([1, 2]));

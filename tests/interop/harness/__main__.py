@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from . import memory, others, over_http, probe, scenarios, schema
+from . import commands, memory, others, over_http, probe, scenarios, schema
 from .clients import CLIENTS, RECORDS, Client
 from .session import BIN, Session
 
@@ -24,7 +24,9 @@ ON_DEFAULT_BUILD: dict[str, Callable[[Session], None]] = {
     "era": scenarios.era,
 }
 COLUMNS = [*ON_DEFAULT_BUILD, "deprecated", "no-legacy", "schema"]
-OTHERS = over_http.CHECKS | {
+OTHERS = {
+    **over_http.CHECKS,
+    **commands.CHECKS,
     "audit of server.mjs": others.audit,
     "probe of the reference servers": probe.reference_servers,
     "probe of picomcp": probe.picomcp,

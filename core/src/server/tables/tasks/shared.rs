@@ -128,7 +128,7 @@ impl<'h> SharedTasks<'h> {
         let id: [u32; 4] = bytemuck::cast(self.platform().random());
         let capabilities = request.capabilities();
         let name_hash = hash(request.string(Member::Name));
-        let mut insert = |rows: &mut TaskRows<'_>, moment: Moment| {
+        let insert = |rows: &mut TaskRows<'_>, moment: Moment| {
             let is_free = |slot: &TaskSlot| slot.expires <= moment.now;
             let mut slots = rows.slots().iter();
             if slots.any(|slot| !is_free(slot) && slot.id == id) {

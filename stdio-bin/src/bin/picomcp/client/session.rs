@@ -103,9 +103,8 @@ impl<'a> Session<'a> {
         let pending = self.send(method, params);
         let outcome = self.wait(&pending, self.timeout());
         // Over HTTP, a modern request is cancelled by closing its stream, as the exit does.
-        if !matches!(outcome, Ok(_) | Err(Failure::Refused(_)))
-            && !(self.is_modern && self.server.is_http())
-        {
+        let cancels_by_closing = self.is_modern && self.server.is_http();
+        if !(cancels_by_closing || matches!(outcome, Ok(_) | Err(Failure::Refused(_)))) {
             self.notify("notifications/cancelled", json!({"requestId": pending.id}));
         }
         outcome
