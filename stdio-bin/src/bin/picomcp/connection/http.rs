@@ -12,6 +12,8 @@ use super::incoming::{Exchange, Inbox, Incoming};
 use crate::terminal;
 
 const MAX_HEADERS: usize = 64 << 10;
+/// The HTTP client makes up a 503 with this reason, also for a connection that just closes.
+const NO_STATUS_LINE: &str = "Server did not provide a status line";
 /// How long a notification may hold up the next request.
 const ORDER_WAIT: Duration = Duration::from_secs(5);
 /// How long the last notification may hold up the end. Ending the session gets twice as long.
@@ -169,6 +171,9 @@ fn read(
     mut response: minreq::ResponseLazy,
     inbox: &Inbox,
 ) -> std::io::Result<()> {
+    if response.reason_phrase == NO_STATUS_LINE {
+        return Err(std::io::Error::other("the server sent no HTTP response"));
+    }
     let head = Head {
         status: response.status_code,
         reason: terminal::escape(response.reason_phrase.as_bytes()),
