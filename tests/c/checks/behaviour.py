@@ -49,13 +49,13 @@ def wire_cases() -> None:
 
 
 async def use_lamp(command: list[str], revision: str) -> None:
-    answers, progress = [True, False], []
+    answers, notes = [True, False], []
 
     async def confirm(*_: Any, **__: Any) -> types.ElicitResult:
         return types.ElicitResult(action="accept", content={"confirm": answers.pop(0)})
 
-    async def note_progress(progress_: float, total: float | None, message: str | None) -> None:
-        progress.append((progress_, total, message))
+    async def note_progress(progress: float, total: float | None, message: str | None) -> None:
+        notes.append((progress, total, message))
 
     server = StdioServerParameters(command=command[0], args=command[1:], env={"ASAN_OPTIONS": "detect_leaks=0"})
     mode = client.MODES[revision]
@@ -65,7 +65,7 @@ async def use_lamp(command: list[str], revision: str) -> None:
         expect(result.structured_content, {"on": True, "level": 0.33}, "a structured result")
         require("`level`" in await client.text(lamp, "set", fails=True, level=2), "a level out of range passed")
         await lamp.call_tool("fade", {"ms": 50}, progress_callback=note_progress)
-        expect(progress[-1:], [(5, 5, None)], "the last progress")
+        expect(notes[-1:], [(5, 5, None)], "the last progress")
         expect(json.loads(await client.resource(lamp, "lamp://state"))["on"], False, "the lamp after its fade")
         pattern = bytes(range(256)) * 8
         loaded = await client.text(lamp, "load_pattern", data=base64.b64encode(pattern).decode())

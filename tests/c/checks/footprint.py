@@ -64,6 +64,6 @@ def symbols() -> None:
     # A header of another version.
     (OUTSIDE / "picomcp.h").write_text(header.HEADER.replace("_abi1", "_abi0"))
     examples, library = LIBRARY / "examples", built("host") / "examples/picomcp/libpicomcp.a"
-    files = [examples / "minimal.c", examples / "boards/host.c", f"-I{examples / 'boards'}", library]
+    files: list[str | Path] = [examples / "minimal.c", examples / "boards/host.c", f"-I{examples / 'boards'}", library]
     links, errors = attempt("gcc", "-I.", *STRICT, "-Wl,--gc-sections", *files)
     require(not links and "picomcp_server_new_abi0" in errors, f"a header of another version gave: {errors}")

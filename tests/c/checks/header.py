@@ -80,7 +80,9 @@ def layouts() -> list[str]:
         lines.append(f'_Static_assert(sizeof({c}) == sizeof(struct {name}), "the size of {c}")')
         for field, _ in fields:
             types = f"__typeof__((({c} *)0)->{field}), __typeof__(((struct {name} *)0)->{field})"
-            same = f"offsetof({c}, {field}) == offsetof(struct {name}, {field}) && __builtin_types_compatible_p({types})"
+            same = (
+                f"offsetof({c}, {field}) == offsetof(struct {name}, {field}) && __builtin_types_compatible_p({types})"
+            )
             lines.append(f'_Static_assert({same}, "{c}.{field}")')
     return lines
 

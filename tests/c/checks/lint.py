@@ -14,9 +14,16 @@ def check() -> None:
     run(*tidy, *on_host, *flags, "-D_XOPEN_SOURCE=700", "-DPICOMCP_DEPRECATED", "-Wno-deprecated-declarations")
     # A register is an integer made into a pointer.
     on_arm = [path for path in BOARDS.glob("*.c") if path not in on_host]
-    run(*tidy, "--checks=-performance-no-int-to-ptr", *on_arm, *flags, "--target=thumbv7em-none-eabihf", "-ffreestanding")
+    run(
+        *tidy,
+        "--checks=-performance-no-int-to-ptr",
+        *on_arm,
+        *flags,
+        "--target=thumbv7em-none-eabihf",
+        "-ffreestanding",
+    )
 
-    library = ["-Wl,--gc-sections", built("host") / "examples/picomcp/libpicomcp.a"]
+    library = ["-Wl,--gc-sections", str(built("host") / "examples/picomcp/libpicomcp.a")]
     run("g++", "-std=c++11", *STRICT, "-Wconversion", TESTS / "unit/from_cpp.cpp", *library, "-o", "from_cpp")
     run("./from_cpp")
 

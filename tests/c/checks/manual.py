@@ -36,7 +36,13 @@ def with_make() -> None:
     shutil.copy(examples / "minimal.c", folder)
     (folder / "checkout").symlink_to(ROOT)
     run("bash", "-ec", blocks("sh", "Make and vendors' IDEs")[0].replace("path/to/picomcp", "checkout"), cwd=folder)
-    flags = ["-mcpu=cortex-m0", "-Os", "-nostartfiles", "--specs=nano.specs", "-Wl,--defsym=ram_size=16K,-T,cortex_m.ld"]
+    flags = [
+        "-mcpu=cortex-m0",
+        "-Os",
+        "-nostartfiles",
+        "--specs=nano.specs",
+        "-Wl,--defsym=ram_size=16K,-T,cortex_m.ld",
+    ]
     library = re.findall(r"`(-Ipicomcp[^`]*)`", MANUAL)[0].split()
     run("arm-none-eabi-gcc", *flags, "minimal.c", "cortex_m.c", "microbit.c", *library, cwd=folder)
     with Device(Image("the image by hand", folder / "a.out", image("microbit", "minimal").runner, ())) as device:

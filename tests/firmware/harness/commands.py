@@ -8,6 +8,7 @@ import zlib
 from functools import partial
 
 from . import bridge, build, expect, http, in_parallel, require, tasks
+from .device import LOOPBACK
 
 
 def run(server: list[str], *words: str) -> tuple[int, str, str]:
@@ -45,7 +46,7 @@ def on_serial_port() -> None:
 
 def on_socket() -> None:
     with http.on_port(build.minimal()) as (_, port):
-        use_add(["--tcp", f"{http.LOOPBACK}:{port}"])
+        use_add(["--tcp", f"{LOOPBACK}:{port}"])
 
 
 def with_task() -> None:

@@ -21,7 +21,7 @@ TIMEOUT = 30
 INTERRUPT_STACK = 64
 """An interrupt at the deepest moment: 36 bytes that the core saves, and the handler's own."""
 PAINT = b"\xcc"
-META = {"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}}
+META: Json = {"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}}
 INITIALIZE = (
     b'{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25",'
     b'"capabilities":{},"clientInfo":{"name":"test","version":"1"}}}\n'

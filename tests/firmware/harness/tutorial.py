@@ -4,7 +4,7 @@ import json
 import re
 import shutil
 
-from . import build, expect
+from . import build, commands, expect
 from .device import Device, text
 
 FILES = ["Cargo.toml", ".cargo/config.toml", "memory.x", "src/main.rs"]
@@ -23,7 +23,9 @@ def check() -> None:
     # The example's lock file pins the versions, once Cargo has pruned it.
     build.cargo(package, "update", "--quiet", "--workspace")
     request, reply = re.findall(r'^\{"jsonrpc".*\n', manual, re.MULTILINE)
-    with Device(build.build(package, "calculator")) as device:
+    image = build.build(package, "calculator")
+    expect(commands.run(["--", *image.command()], "call", "add", "a=2", "b=3"), (0, "5\n", ""), "the manual's call")
+    with Device(image) as device:
         answer = device.ask(request.encode())
     expect(text(answer), "5", "the manual's request")
     expect(answer, json.loads(reply), "the manual's reply")

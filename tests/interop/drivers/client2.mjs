@@ -1,7 +1,16 @@
 // Drives @modelcontextprotocol/client 2.x.
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { capabilities, commonOrders, handlers, identity, modern, obey, server, url } from "./orders.mjs";
+import {
+  capabilities,
+  commonOrders,
+  handlers,
+  identity,
+  modern,
+  obey,
+  server,
+  url,
+} from "./orders.mjs";
 
 const client = new Client(identity, {
   capabilities,

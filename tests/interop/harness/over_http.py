@@ -72,7 +72,9 @@ def running(*args: str, **options: Any) -> Iterator[IO[bytes] | None]:
 @contextmanager
 def listening(*args: str) -> Iterator[int]:
     with running(*args, "--http", "0", stdout=subprocess.PIPE) as stdout:
-        assert stdout and (port := urlsplit(stdout.readline().strip()).port), "no URL"
+        assert stdout
+        port = urlsplit(stdout.readline().strip()).port
+        assert port, "no URL"
         yield port
 
 
