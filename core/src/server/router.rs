@@ -78,7 +78,9 @@ fn route_other<'a>(
         _ => match (own, table) {
             // A table of tasks has its own `server/discover`.
             (_, Some((_, table))) => return table.serve(request),
-            (Some((_, serve)), _) => return serve_own(serve, request, tables),
+            (Some((era, serve)), _) => {
+                return serve_own(serve, request, tables.filter(|_| era == Era::Handshake));
+            }
             _ => (&UNKNOWN_METHOD, method),
         },
     };
