@@ -98,6 +98,11 @@ class Mcpdo(Inspector):
                 return None
             case "cancel" | "unsubscribe":
                 return self.interrupt()
+            case "cancel_task":
+                self.interrupt()  # That only ends the polling.
+                self.run("tasks/cancel", params["task_id"])
+                task = self.run("tasks/get", params["task_id"])
+                return task.get("task", task)
             case "read":
                 return self.run("resources/read", params["uri"])
             case "prompt":

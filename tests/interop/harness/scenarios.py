@@ -5,6 +5,8 @@ from .session import MODERN, ClientError, Json, Session, expect, until
 TEXT = 'héllo 世界 😀 "quoted" \\ / \n\t\x01\u2028' * 200
 ACCEPT = {"action": "accept", "content": {"confirm": True}}
 VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
+CAPABILITIES = "io.modelcontextprotocol/clientCapabilities"
+TASKS = "io.modelcontextprotocol/tasks"
 
 
 def list_tools(session: Session) -> None:
@@ -87,6 +89,12 @@ def progress(session: Session) -> None:
     expect(seen, [[done, 3000] for done in range(300, 3001, 300)][: len(seen)])
 
 
+def cancel_task(session: Session, call: Json) -> None:
+    [reply] = until("task", lambda: [frame for frame in session.frames("server") if frame.get("id") == call["id"]])
+    expect(session.order("cancel_task", task_id=reply["result"]["taskId"])["status"], "cancelled")
+    expect(session.call("wait", ms=300), "Waited 300 ms.")
+
+
 def cancel(session: Session) -> None:
     arguments = {"ms": 5000}
     session.order("start", name="wait", arguments=arguments)
@@ -94,6 +102,9 @@ def cancel(session: Session) -> None:
         "call",
         lambda: [call for call in session.frames("client", "tools/call") if call["params"]["arguments"] == arguments],
     )
+    if TASKS in call["params"].get("_meta", {}).get(CAPABILITIES, {}).get("extensions", {}):
+        cancel_task(session, call)
+        return
     expect(session.order("cancel", request_id=call["id"]), "cancelled")
     until(
         "cancellation",

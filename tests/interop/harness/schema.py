@@ -22,6 +22,8 @@ RESULTS = {
     "prompts/get": "GetPromptResult",
     "completion/complete": "CompleteResult",
 }
+# A task is defined by its extension, which the conformance suite checks.
+RESULT_TYPES = {"input_required": "InputRequiredResult", "task": "Result"}
 
 
 @cache
@@ -49,6 +51,6 @@ def check(session: Session) -> None:
         if "method" in frame:
             validate(session.revision, "ServerRequest" if "id" in frame else "ServerNotification", frame)
         elif "result" in frame:
-            asks = frame["result"].get("resultType") == "input_required"
-            name = "InputRequiredResult" if asks else RESULTS.get(methods[frame["id"]], "Result")
+            usual = RESULTS.get(methods[frame["id"]], "Result")
+            name = RESULT_TYPES.get(frame["result"].get("resultType"), usual)
             validate(session.revision, name, frame["result"])
