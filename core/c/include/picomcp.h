@@ -63,7 +63,7 @@ typedef struct picomcp_arena {
 /* `parts` counts each property at any depth, each array's items, each name of a choice, and each
  * tool that has results. */
 #define PICOMCP_SERVER_SIZE(tools, parts) \
-    (PICOMCP_BYTES_(200, 360) + (tools) * PICOMCP_BYTES_(88, 160) + (parts) * PICOMCP_BYTES_(56, 104))
+    (PICOMCP_BYTES_(176, 448) + (tools) * PICOMCP_BYTES_(80, 160) + (parts) * PICOMCP_BYTES_(56, 104))
 /* For one call of picomcp_offer_resources or picomcp_offer_templates. */
 #define PICOMCP_RESOURCES_SIZE(count) (PICOMCP_BYTES_(24, 48) + (count) * PICOMCP_BYTES_(96, 160))
 #define PICOMCP_PROMPTS_SIZE(prompts, arguments) \
@@ -71,12 +71,12 @@ typedef struct picomcp_arena {
 
 /* A link, given the three sizes in its picomcp_config. */
 #define PICOMCP_LINK_SIZE(frame, output, scratch) \
-    (PICOMCP_BYTES_(400, 720) + PICOMCP_ROUND_(frame) + PICOMCP_ROUND_(output) + PICOMCP_ROUND_(scratch))
+    (PICOMCP_BYTES_(400, 1024) + PICOMCP_ROUND_(frame) + PICOMCP_ROUND_(output) + PICOMCP_ROUND_(scratch))
 /* Add these to it. `names` counts an endpoint's hosts, origins and tokens. */
 #define PICOMCP_CHECKED_SIZE PICOMCP_BYTES_(320, 384)
 #define PICOMCP_MESSAGES_SIZE PICOMCP_BYTES_(24, 40)
 #define PICOMCP_HTTP_SIZE(names) (PICOMCP_BYTES_(400, 640) + (names) * PICOMCP_BYTES_(16, 32))
-#define PICOMCP_UPLOADS_SIZE PICOMCP_BYTES_(96, 160)
+#define PICOMCP_UPLOADS_SIZE PICOMCP_BYTES_(96, 640)
 
 #define PICOMCP_HUB_SIZE PICOMCP_BYTES_(96, 112)
 #define PICOMCP_CALLS_SIZE(calls) (PICOMCP_BYTES_(48, 88) + (calls) * PICOMCP_BYTES_(152, 184))

@@ -75,7 +75,7 @@ impl From<&str> for String {
 pub type Out<'a, T> = Option<&'a mut MaybeUninit<T>>;
 
 fn utf8(bytes: &[u8]) -> Result<&str> {
-    str::from_utf8(bytes).map_err(|_| Status::ErrorText)
+    picomcp::__bindings::text(bytes).ok_or(Status::ErrorText)
 }
 
 /// An array, whose pointer may be null if it is empty.

@@ -39,9 +39,7 @@ extern "C" fn picomcp_reply_string(request: Option<&Link>, string: String) -> St
 
 #[unsafe(no_mangle)]
 extern "C" fn picomcp_reply_int(request: Option<&Link>, number: i64) -> Status {
-    // As text it shares that answer's flash.
-    let digits = picomcp::join::<20>(number);
-    answer_text(request, digits.as_deref().ok_or(Status::ErrorSize))
+    answer_call(request, Ok(number))
 }
 
 #[unsafe(no_mangle)]

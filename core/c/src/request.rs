@@ -25,10 +25,12 @@ macro_rules! take {
     ($method:ident, $kind:ident) => {
         #[inline(always)]
         pub fn $method(&mut self) -> Result<Reply<'a, kind::$kind>> {
-            match self.event.take_if(|event| matches!(event, Event::$kind(_))) {
-                Some(Event::$kind(reply)) => Ok(reply),
-                _ => Err(self.refusal()),
+            if let Some(Event::$kind(_)) = self.event
+                && let Some(Event::$kind(reply)) = self.event.take()
+            {
+                return Ok(reply);
             }
+            Err(self.refusal())
         }
     };
 }

@@ -71,7 +71,7 @@ fn serve<T: Transport<'static>, const TABLES: bool>(link: &Link, connection: &mu
     }
 }
 
-#[inline(always)]
+#[inline(never)] // Its stack is then free while the engine takes a step.
 fn dispatch<const TABLES: bool>(link: &Link, event: &mut Option<Event<'_>>) {
     let (server, uploader) = (link.server, link.uploader);
     match event {

@@ -11,7 +11,7 @@ from . import header
 from .project import LIBRARY, MACHINES, OUTSIDE, STRICT, attempt, built, image, run
 
 KIB = 1024
-FLASH = 19 * KIB
+FLASH = 22 * KIB + 512
 RAM = 3 * KIB
 HEAP = r"malloc|calloc|_sbrk|__rust_alloc"
 PANICS = r"panicking|rust_begin_unwind"

@@ -25,7 +25,7 @@ void check(bool holds, const char *what);
 picomcp_arena *fresh(size_t size);
 /* A configuration that writes to the capture, with buffers of 1024, 64 and 16 bytes. */
 picomcp_config capturing(const picomcp_transport *transport);
-#define PLENTY 16384
+#define PLENTY 32768
 /* A link in a fresh arena, to a server whose one tool is `t`. */
 picomcp_link *serving(picomcp_handler handler, const picomcp_property *arguments, size_t count);
 picomcp_link *open_link(picomcp_server *server, const picomcp_transport *transport);
