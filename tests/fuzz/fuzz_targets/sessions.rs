@@ -115,7 +115,7 @@ impl Link<'_> {
     fn serve(&mut self) {
         while self.mcp.poll().unwrap() {
             match self.mcp.next(&SERVER).unwrap() {
-                Some(Event::Call(reply)) => match reply.request().parse().unwrap() {
+                Some(Event::Call(reply)) => match reply.request().parse::<Tool>().unwrap() {
                     Tool::Slow => self.ticket = reply.defer(),
                     Tool::Confirm => {
                         let answer = reply.request().confirm("Sure?");

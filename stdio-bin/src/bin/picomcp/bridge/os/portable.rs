@@ -24,11 +24,11 @@ impl Sharing {
 }
 
 #[derive(Default)]
-pub struct Signals;
+pub struct Signals {}
 
 impl Signals {
     pub fn watch(_: &Events) -> io::Result<Self> {
-        Ok(Self)
+        Ok(Self {})
     }
 
     pub fn watch_stdout(_: &Events) {}
