@@ -59,7 +59,12 @@ static STRUCTURED: ToolHooks = ToolHooks {
     ..HINTED
 };
 
-const HINT_NAMES: [&str; 4] = ["readOnly", "destructive", "idempotent", "openWorld"];
+const HINT_NAMES: [&str; 4] = [
+    r#""readOnlyHint":"#,
+    r#""destructiveHint":"#,
+    r#""idempotentHint":"#,
+    r#""openWorldHint":"#,
+];
 
 impl<'a> Tool<'a> {
     /// A tool whose arguments fit `input`, the schema of an object.
@@ -154,17 +159,18 @@ impl<'a> Tool<'a> {
             if let Some(hint) = hint
                 && revision.knows(Revision::V2025_03_26)
             {
-                w.raw(if annotated {
-                    ",\""
+                if annotated {
+                    w.byte(b',');
                 } else {
-                    r#","annotations":{""#
-                });
+                    w.raw(r#","annotations":{"#);
+                }
                 w.raw(name);
-                w.raw("Hint\":");
                 w.boolean(*hint);
                 annotated = true;
             }
         }
-        w.raw(if annotated { "}" } else { "" });
+        if annotated {
+            w.byte(b'}');
+        }
     }
 }

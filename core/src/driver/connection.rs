@@ -92,7 +92,8 @@ macro_rules! connection {
                     Outcome::Deprecated(feature) => Event::Deprecated(feature),
                     _ => {
                         outcome.log();
-                        return Responder::new(io, context).0.transmit(&outcome, Portion::Reply)$($await)*.map(|()| None);
+                        let (mut responder, _) = Responder::new(io, context);
+                        return responder.transmit(&outcome, Portion::Reply)$($await)*.map(|()| None);
                     }
                 }))
             }
@@ -149,7 +150,8 @@ macro_rules! connection {
                 let context = self.engine.step(server, Scope::Everything, &mut outcome);
                 if !outcome.is_event() {
                     outcome.log();
-                    Responder::new(&mut self.io, context).0.transmit(&outcome, Portion::Reply)$($await)*
+                    let (mut responder, _) = Responder::new(&mut self.io, context);
+                    responder.transmit(&outcome, Portion::Reply)$($await)*
                 } else if let Outcome::Call = outcome
                     && let Some(call) = context.request.parse::<S>()
                 {

@@ -10,10 +10,10 @@ use crate::server::Error;
 use crate::server::frame::Frame;
 use crate::server::pending::PendingReply;
 use crate::transport::Framing;
-use crate::transport::output::{Backlog, Output};
+use crate::transport::output::{Backlog, Output, split};
 use embedded_io::{Error as _, Write};
 
-/// As the drivers' `deliver`, for a framing that [is verbatim](Framing::IS_VERBATIM).
+/// As the drivers' `deliver`, for a framing that [writes lines](Framing::IS_LINES).
 #[inline(always)]
 pub(super) fn deliver<F: Framing>(
     io: &mut impl Write,
@@ -21,19 +21,23 @@ pub(super) fn deliver<F: Framing>(
     frame: Option<&Frame<'_>>,
     pending: Option<&mut PendingReply>,
 ) -> Result<(), Error> {
+    let (buffer, reserved) = split::<F>(output.buffer);
     let mut stream = StreamDrain {
         io,
+        framing: &mut output.framing,
+        reserved,
         backlog: &mut output.backlog,
         failure: Error::OutputTooSmall,
     };
     if let Some(frame) = frame {
-        output.framing.begin(frame.piece, frame);
-        let mut writer = Writer::once(output.buffer, stream.backlog.end, Some(&mut stream));
-        output.framing.wrap(frame.piece, frame, &mut writer);
+        stream.framing.begin(frame.piece, frame);
+        let lines = stream.framing.line_ends();
+        let mut writer = Writer::once(buffer, stream.backlog.end, Some(&mut stream));
+        lines.wrap(frame.piece, frame, &mut writer);
         let (end, is_finished) = writer.finish();
         let done = is_finished.then_some(frame.piece);
-        stream.backlog.end = output.framing.encoded(output.buffer, end..end, done);
-        stream.backlog.unflushed |= end != 0;
+        stream.backlog.end = stream.framing.encoded(buffer, end..end, done);
+        stream.backlog.unflushed |= end != 0 || F::TRANSLATES;
         if !is_finished {
             return Err(stream.failure);
         } else if !frame.piece.last {
@@ -41,7 +45,7 @@ pub(super) fn deliver<F: Framing>(
         }
     }
     if stream.backlog.is_due(PendingReply::clear(pending)) {
-        if !stream.take(search::within(output.buffer, 0..stream.backlog.end)) {
+        if !stream.take(search::within(buffer, 0..stream.backlog.end)) {
             return Err(stream.failure);
         }
         let flushed = stream.io.flush();
@@ -51,23 +55,32 @@ pub(super) fn deliver<F: Framing>(
     Ok(())
 }
 
-struct StreamDrain<'a, Io> {
+struct StreamDrain<'a, Io, F> {
     io: &'a mut Io,
+    framing: &'a mut F,
+    reserved: &'a mut [u8],
     /// It is cleared before the buffer is used again, so it stays true even if the encoder panics.
     backlog: &'a mut Backlog,
     failure: Error,
 }
 
-impl<Io: Write> Drain for StreamDrain<'_, Io> {
+impl<Io: Write, F: Framing> Drain for StreamDrain<'_, Io, F> {
     #[inline(never)]
     fn take(&mut self, bytes: &[u8]) -> bool {
+        let mut sent = 0;
         loop {
-            let rest = search::within(bytes, self.backlog.start..bytes.len());
+            let at = &mut self.backlog.start;
+            let rest = if F::TRANSLATES {
+                self.framing.translate(self.reserved, bytes, at, sent)
+            } else {
+                *at += sent;
+                search::within(bytes, *at..bytes.len())
+            };
             if rest.is_empty() {
                 break;
             }
             match written(self.io.write(rest)) {
-                Ok(count) => self.backlog.start += count.min(rest.len()),
+                Ok(count) => sent = count.min(rest.len()),
                 Err(error) => {
                     self.failure = error;
                     return false;

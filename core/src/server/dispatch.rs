@@ -53,13 +53,15 @@ pub(super) fn scan<'a>(
 /// Acts on a message that is JSON, and that came on the transport `T` with those `headers`, if any.
 #[tuning::for_speed(inline(always))]
 #[tuning::for_size(inline(never))]
-pub(super) fn dispatch<'a, 'b, T: Receiver<'b>>(
+pub(super) fn dispatch<'a, 'b, T: Receiver<'b>, const HAS_TABLES: bool>(
     request: &Request<'a>,
     has_valid_id: bool,
     server: &Server<'_>,
     headers: Option<&'a [u8]>,
     tables: Option<&mut Tables<'_>>,
 ) -> Served<'a> {
+    // The C library holds every pipeline, so there the optimiser cannot tell this by itself.
+    let tables = tables.filter(|_| HAS_TABLES);
     let members = &request.info.envelope;
     let classified = envelope::classify(request.text, members, has_valid_id)?;
     #[cfg(feature = "http")]
@@ -75,7 +77,7 @@ pub(super) fn dispatch<'a, 'b, T: Receiver<'b>>(
                 Some(lines) => super::mcp_headers::check_lines(lines, request)?,
                 _ => None,
             };
-            return router::route(request, method, server, header_revision, tables);
+            return router::route::<HAS_TABLES>(request, method, server, header_revision, tables);
         }
         (Kind::Notification, method) => handle_notification(method, request, tables),
         (Kind::Response, _) => {

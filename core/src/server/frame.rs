@@ -6,7 +6,6 @@ use crate::rpc::frame::{self, Purpose};
 use crate::rpc::refusal::Refusal;
 use crate::texts::inside;
 use crate::transport::Piece;
-use crate::tuning;
 use crate::wire::envelope::Member;
 
 /// The part of a frame that its [`Purpose`] leaves to the sender.
@@ -101,7 +100,6 @@ impl<'a> Frame<'a> {
 }
 
 impl Encode for Frame<'_> {
-    #[tuning::for_size(inline(never))]
     fn encode(&self, w: &mut Writer<'_>) {
         if self.piece.first {
             w.group(64, |w| open(self.request, self.piece.purpose, w));

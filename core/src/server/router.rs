@@ -32,7 +32,7 @@ static NO_VERSION: ErrorTemplate = ErrorTemplate::custom(
 ///
 /// `header_revision` is the revision of a legacy client on a transport that has no sessions.
 #[inline(always)]
-pub(super) fn route<'a>(
+pub(super) fn route<'a, const HAS_TABLES: bool>(
     request: &Request<'a>,
     method: &'a str,
     server: &Server<'_>,
@@ -48,18 +48,19 @@ pub(super) fn route<'a>(
     } else if tuning::FOR_SPEED && has_revision && json::same(method, "tools/call") {
         return tools::call(request);
     }
-    route_other(request, method, server, has_revision, tables)
+    route_other::<HAS_TABLES>(request, method, server, has_revision, tables)
 }
 
 /// Everything but a call from a known client. It is kept apart, so that calls stay quick.
 #[tuning::for_speed(inline(never))]
-fn route_other<'a>(
+fn route_other<'a, const HAS_TABLES: bool>(
     request: &Request<'a>,
     method: &'a str,
     server: &Server<'_>,
     has_revision: bool,
-    mut tables: Option<&mut Tables<'_>>,
+    tables: Option<&mut Tables<'_>>,
 ) -> Served<'a> {
+    let mut tables = tables.filter(|_| HAS_TABLES);
     let info = request.info;
     let announces = tables.as_ref().is_some_and(|tables| tables.announces());
     info.announces.set(announces && !info.is_stateless.get());

@@ -261,7 +261,7 @@ impl<'b> Receiver<'b> for Lines<'b> {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub struct LineEnds {
     /// Part of a line has been written.
     open: bool,
@@ -270,7 +270,11 @@ pub struct LineEnds {
 }
 
 impl Framing for LineEnds {
-    const IS_VERBATIM: bool = true;
+    const IS_LINES: bool = true;
+
+    fn line_ends(&self) -> Self {
+        *self
+    }
 
     fn begin(&mut self, piece: Piece, _: &dyn Encode) {
         self.recovers = piece.first && self.open;

@@ -12,6 +12,7 @@ use crate::rpc::frame::Purpose;
 use crate::rpc::pruner::Pruner;
 use crate::rpc::refusal::Refusal;
 use core::ops::Range;
+use lines::LineEnds;
 
 /// The half of a transport that finds messages in the input.
 pub trait Receiver<'b> {
@@ -131,9 +132,13 @@ pub trait Framing {
     const RESERVED: usize = 0;
     /// Whether the stream gets what [`translate`](Self::translate) makes of the output.
     const TRANSLATES: bool = false;
-    /// Whether the stream gets just what [`wrap`](Self::wrap) writes. A full buffer may then go out
-    /// in the middle of that call, unseen by `encoded`.
-    const IS_VERBATIM: bool = false;
+    /// Whether [`wrap`](Self::wrap) is that of [`line_ends`](Self::line_ends). A full buffer may
+    /// then go out in the middle of that call, unseen by `encoded`.
+    const IS_LINES: bool = false;
+
+    fn line_ends(&self) -> LineEnds {
+        LineEnds::default()
+    }
 
     /// If the message before was left unfinished, this is where it is given up.
     fn begin(&mut self, piece: Piece, body: &dyn Encode);
@@ -147,13 +152,14 @@ pub trait Framing {
     /// returns where the output now ends.
     fn encoded(&mut self, buffer: &mut [u8], fresh: Range<usize>, done: Option<Piece>) -> usize;
 
-    /// For output that grows by more than a buffer can hold. Drops the `sent` bytes of the reserved
-    /// space, refills it from the text between two places in `buffer`, moving the first, and returns
-    /// what is to be sent. It is asked after every piece, so it may send bytes of its own.
+    /// For output that grows by more than a buffer can hold. Drops the `sent` bytes of the
+    /// `reserved` space, refills it from `text` at a place that it moves on, and returns what is to
+    /// be sent. It is asked after every piece, so it may send bytes of its own.
     fn translate<'a>(
         &mut self,
-        _buffer: &'a mut [u8],
-        _text: (&mut usize, usize),
+        _reserved: &'a mut [u8],
+        _text: &[u8],
+        _at: &mut usize,
         _sent: usize,
     ) -> &'a [u8] {
         &[]

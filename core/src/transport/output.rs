@@ -68,6 +68,13 @@ impl<'b, F: Framing> Output<'b, F> {
     }
 }
 
+/// An output buffer as the encoder's part, and the framing's.
+#[inline(always)]
+pub(crate) fn split<F: Framing>(buffer: &mut [u8]) -> (&mut [u8], &mut [u8]) {
+    let limit = buffer.len().wrapping_sub(F::RESERVED);
+    buffer.split_at_mut_checked(limit).unwrap_or_default()
+}
+
 impl<F: Framing> Sink for Output<'_, F> {
     fn fill(&mut self, &piece: &Piece, body: &dyn Encode, cursor: &mut Cursor) -> Filled {
         if cursor.is_fresh() {
@@ -98,8 +105,11 @@ impl<F: Framing> Sink for Output<'_, F> {
     fn unsent(&mut self, sent: usize) -> &[u8] {
         let backlog = &mut self.backlog;
         if F::TRANSLATES {
-            let text = (&mut backlog.start, backlog.end);
-            let unsent = self.framing.translate(self.buffer, text, sent);
+            let (text, reserved) = split::<F>(self.buffer);
+            let text = search::within(text, 0..backlog.end);
+            let unsent = self
+                .framing
+                .translate(reserved, text, &mut backlog.start, sent);
             if unsent.is_empty() {
                 (backlog.start, backlog.end) = (0, 0);
             }

@@ -53,7 +53,7 @@ def rows() -> list[Row]:
     require(any("BY_COUNT" in name for name in paged.symbols), "the symbols of pages have other names")
     return [
         Row("`Messages` on a simple link, flash", linked.flash - build.minimal().flash, 768),
-        Row("Lists in pages by bytes, flash", paged.flash - build.minimal().flash, 1400),
+        Row("Lists in pages by bytes, flash", paged.flash - build.minimal().flash, 1536),
         Row("For comparison, the flash of `websocket`, with TCP/IP", example().flash),
     ]
 

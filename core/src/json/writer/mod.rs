@@ -332,15 +332,27 @@ impl<'a> Writer<'a> {
         self.raw(if value { "true" } else { "false" });
     }
 
+    #[inline]
     pub(crate) fn integer(&mut self, value: i64) {
-        if value < 0 {
-            self.byte(b'-');
-        }
-        self.unsigned(value.unsigned_abs());
+        self.number(true, value as u64);
     }
 
+    #[inline]
     pub(crate) fn unsigned(&mut self, value: u64) {
-        self.group(1, |w| w.bytes(decimal::digits(value, &mut [0; _])));
+        self.number(false, value);
+    }
+
+    /// Numbers lie deepest in a reply, so both kinds take only this one stack frame.
+    fn number(&mut self, is_signed: bool, mut bits: u64) {
+        if is_signed && (bits as i64) < 0 {
+            self.byte(b'-');
+            bits = bits.wrapping_neg();
+        }
+        if self.step + 1 < self.first {
+            self.step += 1;
+        } else {
+            self.bytes(decimal::digits(bits, &mut [0; _]));
+        }
     }
 
     /// Writes the inside of a Base64 string.

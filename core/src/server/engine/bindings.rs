@@ -45,6 +45,12 @@ pub fn server<'a>(name: &'a str, version: &'a str, tools: &'a [Tool<'a>]) -> Ser
     server
 }
 
+/// `bytes` as text, by the check that the engine links anyway.
+#[inline(always)]
+pub fn text(bytes: &[u8]) -> Option<&str> {
+    crate::json::search::text(bytes)
+}
+
 /// Whether `engine` takes no more input until it has had a step.
 pub fn holds_input<'b, T: Transport<'b>>(engine: &Engine<'b, T>) -> bool {
     engine.holds_input()

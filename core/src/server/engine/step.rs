@@ -178,8 +178,13 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
         let has_id = validate_id(text, &mut self.info.envelope);
         let request = self.info.request(text, &server.catalog);
         if is_json {
-            let served =
-                dispatch::dispatch::<T>(&request, has_id, server, headers, tables.as_deref_mut());
+            let served = dispatch::dispatch::<T, HAS_TABLES>(
+                &request,
+                has_id,
+                server,
+                headers,
+                tables.as_deref_mut(),
+            );
             *outcome = served.unwrap_or_else(Outcome::Refuse);
             let framing = &mut self.output.framing;
             T::after_dispatch(framing, &request, tables.as_deref_mut(), outcome);
@@ -247,7 +252,7 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
         );
         let has_id = validate_id(text, &mut self.info.envelope);
         let request = self.info.request(text, &server.catalog);
-        let dispatch = || dispatch::dispatch::<T>(&request, has_id, server, None, None);
+        let dispatch = || dispatch::dispatch::<T, false>(&request, has_id, server, None, None);
         (request, is_json && matches!(dispatch(), Ok(Outcome::Call)))
     }
 }

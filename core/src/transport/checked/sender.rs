@@ -175,6 +175,11 @@ impl<const MEMORY: usize> Sender<MEMORY> {
 impl<const MEMORY: usize> Framing for Sender<MEMORY> {
     const RESERVED: usize = WIRE;
     const TRANSLATES: bool = true;
+    const IS_LINES: bool = true;
+
+    fn line_ends(&self) -> LineEnds {
+        self.lines
+    }
 
     fn begin(&mut self, piece: Piece, body: &dyn Encode) {
         self.lines.begin(piece, body);
@@ -190,11 +195,12 @@ impl<const MEMORY: usize> Framing for Sender<MEMORY> {
 
     fn translate<'a>(
         &mut self,
-        buffer: &'a mut [u8],
-        text: (&mut usize, usize),
+        reserved: &'a mut [u8],
+        text: &[u8],
+        at: &mut usize,
         sent: usize,
     ) -> &'a [u8] {
-        let Some((buffer, wire)) = buffer.split_last_chunk_mut::<WIRE>() else {
+        let Some(wire) = reserved.first_chunk_mut::<WIRE>() else {
             return &[];
         };
         self.start = self.start.wrapping_add(sent as u8);
@@ -208,9 +214,8 @@ impl<const MEMORY: usize> Framing for Sender<MEMORY> {
                         Part::Marker => 0,
                         _ => crc32(self.crc, *slot),
                     };
-                } else if *text.0 < text.1 {
-                    let byte = search::byte_at(buffer, *text.0);
-                    *text.0 += 1;
+                } else if let Some(&byte) = text.get(*at) {
+                    *at += 1;
                     self.queue = match self.expected {
                         CLOSED => byte.into(),
                         _ => self.dictionary.shorten(byte),
