@@ -56,7 +56,7 @@ impl<Io: Write, F: Framing> Link<Io> for Output<'_, F> {
         frame: Option<&Frame<'_>>,
         pending: Option<&mut PendingReply>,
     ) -> Result<(), Error> {
-        if F::IS_LINES && !tuning::FOR_SPEED {
+        if F::IS_LINES {
             super::one_run::deliver(io, self, frame, pending)
         } else {
             deliver(io, self, frame, pending)

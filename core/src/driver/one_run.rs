@@ -1,7 +1,7 @@
 //! Sends a frame on a blocking stream in one run of the encoder, by writing full buffers meanwhile.
 //!
 //! With the small buffer of a board, running the encoder again for each would take a third of a
-//! reply's time. The code that resumes a run is then not linked either.
+//! reply's time. The code that resumes a run is then not linked, and no cursor is set up.
 
 use super::transmit::written;
 use crate::json::writer::Drain;

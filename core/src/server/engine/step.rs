@@ -16,6 +16,7 @@ use crate::server::transport::Transport;
 use crate::server::uploads::Next;
 use crate::transport::output::Output;
 use crate::transport::{Incoming, IncomingKind, Receiver};
+use crate::tuning;
 
 /// What a step may do.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,6 +70,21 @@ impl<'b, T: Transport<'b>> Pipeline<'b, T> {
     };
 }
 
+/// For no one to call. It has the code for lines compiled in this crate, and other crates reuse
+/// generic code that is never inlined. So a host gets it fast, though its program is built for size.
+#[tuning::for_size(cfg(false))]
+impl Engine<'_> {
+    #[doc(hidden)]
+    #[inline(never)]
+    pub fn __instantiate() {
+        use crate::transport::lines::Lines;
+        core::hint::black_box((
+            Pipeline::<Lines<'_>>::WITH_TABLES.step,
+            Pipeline::<Lines<'_>>::WITH_UPLOADS.step,
+        ));
+    }
+}
+
 impl<'b, T: Transport<'b>> Engine<'b, T> {
     /// Takes one step, and returns the means to act on its `outcome`, which must come in as `Idle`.
     pub(crate) fn step<'a>(
@@ -83,6 +99,7 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
     /// Takes the first of these that there is: the error for a reply that was not finished, a frame
     /// that a table has due, an event for the application, a parked call to replay, an upload's next
     /// piece, abort or call, a new message.
+    #[tuning::for_speed(inline(never))]
     fn run<'a, const HAS_TABLES: bool, const HAS_UPLOADS: bool>(
         &'a mut self,
         server: &'a Server<'a>,
@@ -100,6 +117,9 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
                 self.tables.collect_changes();
             }
         }
+        // One question to the tables spares a host four.
+        let is_idle = tuning::FOR_SPEED && HAS_TABLES && !self.tables.has_work();
+        let asks_tables = HAS_TABLES && !is_idle;
         let mut room = Room::new(self.scratch);
         let (mut tables, mut due_pending) = (None, None);
         let (mut headers, mut is_json, mut ends_upload, mut can_park) = (None, false, false, true);
@@ -113,14 +133,14 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
                 false => frame,
             };
             self.info.only_id_of(frame)
-        } else if HAS_TABLES && self.tables.has_due() {
+        } else if asks_tables && self.tables.has_due() {
             let mut id = "";
             if let Some(due) = self.tables.due() {
                 (id, *outcome, due_pending) = (due.id.source(), due.outcome, Some(due.pending));
             }
             self.info.only_id(id.len());
             id
-        } else if HAS_TABLES
+        } else if asks_tables
             && scope == Scope::Everything
             && let Some(ticket) = self.tables.take_cancelled()
         {
@@ -128,7 +148,7 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
             ""
         } else if scope == Scope::DueFrames {
             ""
-        } else if HAS_TABLES && let Some(responded) = self.tables.take_responded() {
+        } else if asks_tables && let Some(responded) = self.tables.take_responded() {
             *outcome = responded;
             ""
         } else if let Some(feature) = first_use(&self.info, &mut self.deprecated_reported) {
@@ -136,7 +156,7 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
             ""
         } else if HAS_UPLOADS
             // Another call must not come between an upload's pieces.
-            && !self.tables.has_work()
+            && (is_idle || !self.tables.has_work())
             && let Some(uploads) = &mut self.uploads
             && let Some(next) = uploads.next(&mut self.input, &mut self.info, &server.catalog)
         {
