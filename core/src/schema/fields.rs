@@ -2,6 +2,7 @@
 
 use super::search::{Hashed, InOrder, Search, WALKS_ONCE};
 use super::{Property, Schema};
+use crate::json::de::Refusal;
 use crate::json::index::Indexed;
 use crate::json::{Value, search};
 use crate::tuning;
@@ -43,6 +44,8 @@ impl<'r, 'a, const N: usize> Fields<'r, 'a, N> {
     pub fn read<T: Deserialize<'a>>(&self, index: usize) -> Option<T> {
         if WALKS_ONCE {
             read(self.gathered.get(index)?)
+        } else if size_of::<T>() > size_of::<Refusal>() {
+            read_large_member(self.arguments, self.properties.get(index)?).ok()
         } else {
             read_member(self.arguments, self.properties.get(index)?)
         }
@@ -79,6 +82,16 @@ fn fill<'a>(
 #[inline(never)]
 fn read_member<'a, T: Deserialize<'a>>(object: &Value<'a>, property: &Property<'_>) -> Option<T> {
     read(&object.member(property.name))
+}
+
+/// Making an `Option` here would take a second copy of the value on the stack.
+#[inline(never)]
+#[expect(clippy::result_large_err, reason = "the value is larger")]
+fn read_large_member<'a, T: Deserialize<'a>>(
+    object: &Value<'a>,
+    property: &Property<'_>,
+) -> Result<T, Refusal> {
+    object.member(property.name).decode()
 }
 
 /// Reads a whole value.
