@@ -38,6 +38,10 @@ impl Output {
     }
 }
 
+// As without `http`. A panic cannot leave a client's channel half changed.
+impl panic::UnwindSafe for Output {}
+impl panic::RefUnwindSafe for Output {}
+
 impl ErrorType for Output {
     type Error = io::Error;
 }
