@@ -50,7 +50,7 @@ extern "C" fn picomcp_ask_model(
         let result = given(result)?.write(None.into());
         if exchange.request.sample(KEY).is_none() {
             let messages = [SamplingMessage::new(Role::User, prompt.required()?)];
-            let params = CreateMessageRequestParams::new(&messages, max_tokens.into());
+            let params = CreateMessageRequestParams::new(&messages, max_tokens);
             return ask(exchange, Question::sample(KEY, &params));
         }
         *result = exchange.request.response(KEY).into();

@@ -19,13 +19,13 @@ def report(where: str, lines: list[str]) -> None:
     print(f"{where}: {len(set(lines)) - 1} checks")
 
 
-def unit() -> None:
-    report("the host", attempt(path("host", "unit"))[1].splitlines())
+def unit(prefix: str = "") -> None:
+    report(f"{prefix}host", attempt(path(f"{prefix}host", "unit"))[1].splitlines())
     lines = [""]
-    with Device(image("mps2", "unit")) as device:
+    with Device(image(f"{prefix}mps2", "unit")) as device:
         while not lines[-1].startswith("end: "):
             lines.append(device.lines.get(timeout=TIMEOUT).decode(errors="replace").rstrip())
-    report("the Cortex-M4", lines[1:])
+    report(f"{prefix}mps2", lines[1:])
 
 
 def deprecated() -> None:
@@ -35,7 +35,7 @@ def deprecated() -> None:
     warnings = run(*command, "-DPICOMCP_DEPRECATED", "-Wno-error")
     for feature in ["Logging", "Roots", "Sampling"]:
         require(f"{feature} is deprecated" in warnings, f"the compiler does not warn of {feature}")
-    report("with the deprecated features", attempt(path("deprecated", "unit"))[1].splitlines())
+    unit("deprecated-")
 
 
 def wire_cases() -> None:

@@ -7,7 +7,7 @@ from harness import bridge, expect, require
 from harness.build import ROOT, Image
 from harness.device import Device, call, text
 
-from .project import LIBRARY, OUTSIDE, image, run
+from .project import LIBRARY, OUTSIDE, STRICT, image, run
 
 MANUAL = (ROOT / "docs/c.md").read_text()
 
@@ -49,6 +49,12 @@ def with_make() -> None:
         expect(text(device.ask(call("add", {"a": 2, "b": 3}))), "5", "add")
 
 
+def readme() -> None:
+    [source] = re.findall(r"^```c\n(.*?)^```", (ROOT / "README.md").read_text(), re.S | re.M)
+    run("gcc", "-std=c99", *STRICT, "-fsyntax-only", "-xc", "-", stdin=source)
+
+
 def check() -> None:
+    readme()
     first_server()
     with_make()

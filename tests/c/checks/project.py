@@ -59,18 +59,21 @@ def sources() -> Path:
 
 @functools.cache
 def built(name: str) -> Path:
-    """The build folder for `host`, `deprecated` or a board."""
-    options = {"host": [SANITIZED], "deprecated": [SANITIZED, "-DPICOMCP_DEPRECATED=ON"]}.get(
-        name, [f"--toolchain={sources()}/examples/boards/{name}.cmake", "-DCMAKE_BUILD_TYPE=MinSizeRel"]
-    )
+    """The build folder for `host` or a board. With `deprecated-` before either, only the unit tests are built."""
+    machine = name.removeprefix("deprecated-")
+    board = [f"--toolchain={sources()}/examples/boards/{machine}.cmake", "-DCMAKE_BUILD_TYPE=MinSizeRel"]
+    options = [
+        *([SANITIZED] if machine == "host" else board),
+        *(["-DPICOMCP_DEPRECATED=ON"] if machine != name else []),
+    ]
     folder = OUTSIDE / name
     run("cmake", "-S", sources(), "-B", folder, f"-DPICOMCP_DIR={LIBRARY}", *options)
-    run("cmake", "--build", folder, *(["--target", "unit"] if name == "deprecated" else []))
+    run("cmake", "--build", folder, *(["--target", "unit"] if machine != name else []))
     return folder
 
 
 def image(board: str, program: str) -> Image:
-    runner = f"qemu-system-arm -M {MACHINES[board]} -display none -monitor none -serial stdio -kernel"
+    runner = f"qemu-system-arm -M {MACHINES[board.removeprefix('deprecated-')]} -display none -monitor none -serial stdio -kernel"
     return Image(f"{program}.c on {board}", path(board, program), tuple(runner.split()), ())
 
 

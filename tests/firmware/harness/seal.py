@@ -1,7 +1,7 @@
 """What a `Seal` adds to an image that asks for confirmation."""
 
 from . import build, expect, require
-from .device import META, Device, frame, text
+from .device import META, Device, Json, frame, text
 from .row import KIB, Row
 
 VARIANT = "/// Unlocks the door.\nUnlock,\n"
@@ -18,7 +18,7 @@ def image(name: str, confirm: str) -> build.Image:
 
 def rows() -> list[Row]:
     plain, sealed = image("confirm", CONFIRM), image("sealed", SEALED)
-    meta = META | {"io.modelcontextprotocol/clientCapabilities": {"elicitation": {}}}
+    meta: Json = META | {"io.modelcontextprotocol/clientCapabilities": {"elicitation": {}}}
     with Device(sealed) as device:
         state = device.ask(frame("tools/call", {"name": "unlock"}, meta=meta))["result"]["requestState"]
         yes = {"name": "unlock", "inputResponses": {"Sure?": {"action": "accept", "content": {"confirm": True}}}}

@@ -7,11 +7,12 @@ import time
 
 from . import bridge, build, expect, require
 from .build import Image
-from .device import META, TIMEOUT, Device, call, frame, text
+from .device import META, TIMEOUT, Device, Json, call, frame, text
 from .row import KIB, Row
 
 SOURCE = build.MICROBIT / "src/bin/tasks"
-DECLARING = META | {"io.modelcontextprotocol/clientCapabilities": {"extensions": {"io.modelcontextprotocol/tasks": {}}}}
+CAPABILITIES: Json = {"extensions": {"io.modelcontextprotocol/tasks": {}}}
+DECLARING = META | {"io.modelcontextprotocol/clientCapabilities": CAPABILITIES}
 WITHOUT_TASKS = {
     "use chip::Chip;\n": "",
     "use picomcp::{TaskCalls, Tasks};\n": "",
