@@ -93,7 +93,7 @@ impl fmt::Display for Figure {
 /// The figures as a Markdown table.
 pub fn table<'a>(figures: impl IntoIterator<Item = &'a Figure>) -> String {
     let mut table = String::from(
-        "| Figure | Measured | Target | | From |\n| --- | ---: | ---: | --- | --- |\n",
+        "| Figure | Measured | Budget | | From |\n| --- | ---: | ---: | --- | --- |\n",
     );
     for figure in figures {
         let cells = figure.cells().join(" | ");

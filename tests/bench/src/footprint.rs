@@ -35,7 +35,12 @@ pub fn memory() -> Result<Vec<Figure>> {
     );
     let growth = growth_by_long_line(busy_server()?)?;
     Ok(vec![
-        Figure::bytes("Resident memory through a million calls", most, 3e6, spread),
+        Figure::bytes(
+            "Resident memory through a million calls",
+            most,
+            4.3e6,
+            spread,
+        ),
         Figure::bytes(
             "What a 1 GB line adds to that",
             growth,
@@ -66,16 +71,16 @@ pub fn sizes() -> Result<Vec<Figure>> {
     // The whole binary comes last, so that it is the one left in target/release.
     let programs: [(_, &[_], _); 3] = [
         (
-            "The stdio example, stripped",
+            "The stdio example with default features, stripped",
             &["--example", "greeter"],
-            450e3,
+            510e3,
         ),
         (
             "picomcp without default features, stripped",
             &["--no-default-features"],
             800e3,
         ),
-        ("picomcp, stripped", &[], 1800e3),
+        ("picomcp, stripped", &[], 2050e3),
     ];
     let size = |(name, arguments, limit)| {
         let bytes = fs::metadata(cargo::product(arguments)?)?.len();

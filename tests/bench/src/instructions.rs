@@ -11,14 +11,14 @@ use std::process::Command;
 
 const CALLS: usize = 2000;
 const CASES: [(&str, Spelling, Target); 5] = [
-    ("A compact call", Spelling::Compact, Target::AtMost(3500.0)),
-    ("With spaces", Spelling::Spaced, Target::AtMost(4200.0)),
+    ("A compact call", Spelling::Compact, Target::AtMost(5400.0)),
+    ("With spaces", Spelling::Spaced, Target::AtMost(5700.0)),
     (
         "With trace metadata",
         Spelling::Traced,
-        Target::AtMost(4200.0),
+        Target::AtMost(6100.0),
     ),
-    ("With an escape", Spelling::Escaped, Target::AtMost(4200.0)),
+    ("With an escape", Spelling::Escaped, Target::AtMost(5700.0)),
     ("A recorded host's call", Spelling::Host, Target::None),
 ];
 

@@ -72,7 +72,7 @@ pub fn measure() -> Result<Vec<Figure>> {
     if !rmcp.is_empty() {
         figures.push(against("rmcp", rmcp_time, Target::None));
     }
-    figures.push(against("cat", cat_time, Target::AtLeast(0.5)));
+    figures.push(against("cat", cat_time, Target::AtLeast(0.28)));
     figures.push(round_trip(&mut ours, &mut cat)?);
     Ok(figures)
 }

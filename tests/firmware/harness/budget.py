@@ -70,7 +70,7 @@ def ram() -> list[Row]:
             device.receive()
         require(device.peak_stack() <= peak + INTERRUPT_STACK, "an interrupt took more stack than is allowed for")
     return [
-        Row("RAM, bytes", statics + peak + INTERRUPT_STACK, 3 * KIB),
+        Row("RAM, bytes", statics + peak + INTERRUPT_STACK, 2432),
         Row("  statics", statics),
         Row("  peak stack, with the frame and output buffers", peak),
         Row("  allowance for an interrupt", INTERRUPT_STACK),
@@ -143,8 +143,8 @@ def flash() -> list[Row]:
     symbols = build.minimal().symbols
     modern = build.build(build.MICROBIT, "minimal", "--no-default-features")
     return [
-        Row("Flash, bytes", build.minimal().flash, 19 * KIB + 512),
-        Row("  without `legacy`", modern.flash, 18 * KIB),
+        Row("Flash, bytes", build.minimal().flash, 18 * KIB + 512),
+        Row("  without `legacy`", modern.flash, 18_000),
         Row("Panic symbols", sum(bool(re.search("panicking|rust_begin_unwind", name)) for name in symbols), 0),
         Row("Heap symbols", sum(bool(re.search("__rust_alloc|malloc", name)) for name in symbols), 0),
     ]

@@ -47,8 +47,8 @@ def peak_stack() -> int:
 
 def rows() -> list[Row]:
     return [
-        Row("The greenhouse, a product with twelve tools: flash", image().flash, 73 * KIB),
-        Row("  peak stack, with its buffers", peak_stack(), 12 * KIB + 512),
+        Row("The greenhouse, a product with twelve tools: flash", image().flash, 68 * KIB),
+        Row("  peak stack, with its buffers", peak_stack(), 10 * KIB + 512),
     ]
 
 

@@ -56,10 +56,10 @@ def rows() -> list[Row]:
         reply, long_float = serve(board, call("set_led_level", {"level": 0.1 + 0.2}, 7, CLIENT))
         expect(reply["result"]["structuredContent"], {"percent": 30, "level": 0.3}, "a long float")
     return [
-        Row("A 311-byte tools/call, instructions", echo, 14_000),
+        Row("A 311-byte tools/call, instructions", echo, 12_400),
         Row("  the parse to typed arguments", count(first["parse"]), count(first["peer"]) - 1),
         Row("  the same parse by serde-json-core", count(first["peer"])),
-        Row("`add` of two ten-digit numbers, instructions", add, 22_000),
+        Row("`add` of two ten-digit numbers, instructions", add, 18_000),
         Row(f"`echo` of {len(ESCAPED)} characters, 24 of them escaped", escaped, 27_000),
         Row("An argument out of range", refused, 24_000),
         Row("tools/list, 831 bytes", short_list, 50_000),

@@ -62,7 +62,7 @@ pub const GROUPS: [Group; 5] = {
     [
         group(
             "Tool calls",
-            2.0,
+            1.95,
             &[Compact, Spaced, Traced, Escaped, Hosts, Calls],
         ),
         group("All methods", 1.25, &[Recorded, Shuffled]),
