@@ -86,7 +86,7 @@ fn read_member<'a, T: Deserialize<'a>>(object: &Value<'a>, property: &Property<'
 
 /// Making an `Option` here would take a second copy of the value on the stack.
 #[inline(never)]
-#[expect(clippy::result_large_err, reason = "the value is larger")]
+#[allow(clippy::result_large_err, reason = "the value is larger")]
 fn read_large_member<'a, T: Deserialize<'a>>(
     object: &Value<'a>,
     property: &Property<'_>,

@@ -19,6 +19,8 @@ pub(crate) struct Backlog {
     pub(crate) unflushed: bool,
     /// Whether this step's reply may wait for the next one's.
     pub(crate) hold: bool,
+    /// As in the engine.
+    _padding: u16,
 }
 
 impl Backlog {

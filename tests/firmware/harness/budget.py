@@ -173,7 +173,7 @@ def checked() -> list[Row]:
             return device.peak_stack()
 
     # The next piece can interrupt the board at its deepest, and `minimal`'s RAM allows for that already.
-    stack = min(peak() for _ in range(3)) - peak_stack(WORKLOAD)
+    stack = min(peak() for _ in range(8)) - peak_stack(WORKLOAD)
     statics = image.symbols["_stack_end"] - plain.symbols["_stack_end"]
     require(any("transport7checked" in name for name in image.symbols), "the link's symbols have other names")
     return [

@@ -32,7 +32,7 @@ impl<'b, const MEMORY: usize> Engine<'b, Checked<'b, MEMORY>> {
     /// size of memory: `Engine::<Checked<512>>::checked_with_credit(buffers, 1024)`.
     ///
     /// More credit makes long requests faster. The bridge takes less than 32 as 32.
-    #[inline(never)] // Inlined, its variables would stay on the stack of `main`.
+    #[inline(always)]
     pub fn checked_with_credit(buffers: Buffers<'b>, credit: u16) -> Self {
         let input = Checked::new(Lines::new(clamp(buffers.frame)));
         Self::on(input, Sender::new(credit), buffers.output, buffers.scratch)

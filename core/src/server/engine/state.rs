@@ -41,6 +41,8 @@ pub struct Engine<'b, T: Transport<'b> = Lines<'b>> {
     pub(super) end_reported: bool,
     /// Whether an upload needs a step before more is read.
     pub(super) upload_has_work: bool,
+    /// Without this, the front would be made on the stack and then copied.
+    _padding: u16,
     pub(super) output: Output<'b, T::Framing>,
     /// The reply to the request that came in last.
     pub(super) pending: PendingReply,
@@ -81,6 +83,7 @@ impl<'b, T: Transport<'b>> Engine<'b, T> {
             read_errors: 0,
             end_reported: false,
             upload_has_work: false,
+            _padding: 0,
             input,
             output: Output::new(output, framing),
             pending: PendingReply::NONE,

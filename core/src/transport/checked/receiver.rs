@@ -133,8 +133,14 @@ impl<'b, const MEMORY: usize> Checked<'b, MEMORY> {
         search::byte_at(&self.piece, usize::from(self.state.start) - 1)
     }
 
-    /// Hands on one byte of the piece's text, or begins a reference.
     #[inline(never)]
+    fn hand_on_line(&mut self, sender: &mut Sender<MEMORY>) {
+        while self.holds_text() && !self.lines.is_ready(&sender.lines) {
+            self.hand_on(sender);
+        }
+    }
+
+    /// Hands on one byte of the piece's text, or begins a reference.
     fn hand_on(&mut self, sender: &mut Sender<MEMORY>) {
         let state = &mut self.state;
         let byte = if state.run != 0 {
@@ -232,9 +238,7 @@ impl<'b, const MEMORY: usize> Receiver<'b> for Checked<'b, MEMORY> {
         } else if self.lines.is_ready(&sender.lines) {
             return self.lines.take(&mut sender.lines);
         } else {
-            while self.holds_text() && !self.lines.is_ready(&sender.lines) {
-                self.hand_on(sender);
-            }
+            self.hand_on_line(sender);
         }
         Incoming::default()
     }
