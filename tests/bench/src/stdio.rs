@@ -12,7 +12,9 @@ const RMCP_ROUNDS: usize = 4;
 /// For each burst of rmcp, which takes far longer.
 const QUICK_ROUNDS: usize = 20;
 const TRIPS: u32 = 100;
-const TRIP_ROUNDS: usize = 500;
+const TRIP_ROUNDS: usize = 25;
+/// A process tends to stay on one core, and which that is can double its time.
+const TRIP_PROCESSES: usize = 20;
 
 /// One for each of tokio's runtimes; the better counts.
 fn rmcp_servers() -> Result<Vec<Piped>> {
@@ -73,20 +75,23 @@ pub fn measure() -> Result<Vec<Figure>> {
         figures.push(against("rmcp", rmcp_time, Target::None));
     }
     figures.push(against("cat", cat_time, Target::AtLeast(0.28)));
-    figures.push(round_trip(&mut ours, &mut cat)?);
+    figures.push(round_trip()?);
     Ok(figures)
 }
 
-fn round_trip(ours: &mut Piped, cat: &mut Piped) -> Result<Figure> {
-    let call = Calls::of(Spelling::Compact, 1)?;
+fn round_trip() -> Result<Figure> {
+    let (program, call) = (cargo::product(&[])?, Calls::of(Spelling::Compact, 1)?);
     let mut least = [Duration::MAX; 2];
-    for _ in 0..TRIP_ROUNDS {
-        for (process, least) in [&mut *ours, &mut *cat].into_iter().zip(&mut least) {
-            let start = Instant::now();
-            (0..TRIPS).try_for_each(|_| process.round_trip(&call))?;
-            *least = (start.elapsed() / TRIPS).min(*least);
+    for _ in 0..TRIP_PROCESSES {
+        let mut processes = [Piped::start(&program, &[])?, Piped::start("cat", &[])?];
+        for _ in 0..TRIP_ROUNDS {
+            for (process, least) in processes.iter_mut().zip(&mut least) {
+                let start = Instant::now();
+                (0..TRIPS).try_for_each(|_| process.round_trip(&call))?;
+                *least = (start.elapsed() / TRIPS).min(*least);
+            }
+            processes[0].check(&call)?;
         }
-        ours.check(&call)?;
     }
     let [ours, cat] = least.map(|time| time.as_secs_f64() * 1e6);
     Ok(Figure::ratio(
