@@ -158,6 +158,28 @@ fn a_legacy_session_is_kept_and_ended() {
 }
 
 #[test]
+fn no_request_overtakes_the_end_of_the_handshake() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}/mcp", listener.local_addr().unwrap());
+    let client = thread::spawn(move || {
+        run(&["call", "t", "--era=legacy", "--url", &url], &[""; 0]);
+    });
+    let mut initialize = listener.accept().unwrap().0;
+    let handshake = result(1, handshake(), "");
+    initialize.write_all(handshake.as_bytes()).unwrap();
+    let mut initialized = listener.accept().unwrap().0;
+    thread::sleep(std::time::Duration::from_millis(300));
+    listener.set_nonblocking(true).unwrap();
+    assert!(listener.accept().is_err(), "a request came too early");
+
+    let accepted = response("202 Accepted", "", "");
+    initialized.write_all(accepted.as_bytes()).unwrap();
+    crate::wait_until(|| listener.accept().is_ok());
+    drop(listener);
+    client.join().unwrap();
+}
+
+#[test]
 fn a_refusal_gives_its_status() {
     let twice = |response: String| Canned::new(vec![response; 2]).run(&["list"]);
     let challenge = response(

@@ -1,8 +1,9 @@
 //! Streamable HTTP, with the sessions that it had before 2026-07-28. Each exchange has a thread.
 
 use std::sync::mpsc::{self, Receiver};
+use std::sync::{Arc, Mutex};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use minreq::Method;
 use serde_json::Value;
@@ -14,7 +15,7 @@ use crate::terminal;
 const MAX_HEADERS: usize = 64 << 10;
 /// The HTTP client makes up a 503 with this reason, also for a connection that just closes.
 const NO_STATUS_LINE: &str = "Server did not provide a status line";
-/// How long a notification may hold up the next request.
+/// How long a notification may hold up the requests after it.
 const ORDER_WAIT: Duration = Duration::from_secs(5);
 /// How long the last notification may hold up the end. Ending the session gets twice as long.
 const CLOSE_WAIT: Duration = Duration::from_secs(1);
@@ -26,8 +27,23 @@ pub struct Http {
     initializing: Option<Exchange>,
     session: Option<String>,
     version: Option<String>,
-    /// Disconnects once the server has taken the last notification or response.
-    accepted: Option<Receiver<()>>,
+    last_one_way: Option<Arc<OneWay>>,
+}
+
+/// A notification or a response, which no later request may overtake.
+struct OneWay {
+    /// Disconnects once the server has taken it.
+    accepted: Mutex<Receiver<()>>,
+    sent: Instant,
+}
+
+impl OneWay {
+    /// Waits until it is accepted, or has been on its way for `limit`.
+    fn wait(&self, limit: Duration) {
+        if let Ok(accepted) = self.accepted.lock() {
+            let _ = accepted.recv_timeout(limit.saturating_sub(self.sent.elapsed()));
+        }
+    }
 }
 
 impl Http {
@@ -38,7 +54,7 @@ impl Http {
             initializing: None,
             session: None,
             version: None,
-            accepted: None,
+            last_one_way: None,
         };
         http.set_url(url).map(|()| http)
     }
@@ -98,16 +114,19 @@ impl Http {
     }
 
     pub fn send(&mut self, exchange: Exchange, request: Request, inbox: Inbox) {
-        let (previous, (accepting, accepted)) = (self.accepted.take(), mpsc::channel());
+        let (previous, (accepting, accepted)) = (self.last_one_way.clone(), mpsc::channel());
         match request.purpose {
             Purpose::Initialize => self.initializing = Some(exchange),
-            Purpose::OneWay => self.accepted = Some(accepted),
+            Purpose::OneWay => {
+                let (accepted, sent) = (Mutex::new(accepted), Instant::now());
+                self.last_one_way = Some(Arc::new(OneWay { accepted, sent }));
+            }
             Purpose::Other => {}
         }
         let request = self.prepare(request);
         thread::spawn(move || {
             if let Some(previous) = previous {
-                let _ = previous.recv_timeout(ORDER_WAIT);
+                previous.wait(ORDER_WAIT);
             }
             let response =
                 request.and_then(|request| request.send_lazy().map_err(|error| error.to_string()));
@@ -155,8 +174,8 @@ impl Http {
 
 impl Drop for Http {
     fn drop(&mut self) {
-        if let Some(accepted) = &self.accepted {
-            let _ = accepted.recv_timeout(CLOSE_WAIT);
+        if let Some(last) = &self.last_one_way {
+            last.wait(CLOSE_WAIT);
         }
         if self.session.is_some()
             && let Ok(request) = self.prepare(self.request("DELETE", None))
