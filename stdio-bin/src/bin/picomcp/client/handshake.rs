@@ -9,11 +9,10 @@ use super::failure::{self, BRIDGE_FAULT, Failure};
 use super::options::{Era, Server};
 use super::progress;
 use super::questions::Answers;
-use super::session::{MODERN, Session, is_modern_error};
+use super::session::{Session, is_modern_error};
 use super::text::{items_of, str_of};
-use crate::connection;
+use crate::connection::{self, LEGACY, MODERN};
 
-const LEGACY: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 /// Some legacy servers ignore what comes before `initialize`.
 const DISCOVERY_WAIT: Duration = Duration::from_secs(3);
 

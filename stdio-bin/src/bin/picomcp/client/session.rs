@@ -10,9 +10,8 @@ use super::options::Server;
 use super::progress;
 use super::questions::Answers;
 use super::text::{bare, str_of};
-use crate::connection::{Connection, Exchange, Incoming, Message};
+use crate::connection::{Connection, Exchange, Incoming, MODERN, Message};
 
-pub const MODERN: &str = "2026-07-28";
 pub const METHOD_NOT_FOUND: i64 = -32601;
 const TICK: Duration = Duration::from_millis(100);
 /// How many requests of the server's are answered. Each takes memory, and over HTTP a thread.

@@ -24,6 +24,10 @@ pub use log::ECHO;
 use log::Log;
 pub use signals::reraise;
 
+pub const MODERN: &str = picomcp::wire::Revision::V2026_07_28.as_str();
+/// The latest comes first.
+pub const LEGACY: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
+
 /// How often a wait looks for a signal, or for the end of the child.
 const POLL: Duration = Duration::from_millis(50);
 /// How many messages may wait to be received.

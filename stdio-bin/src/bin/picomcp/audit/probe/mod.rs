@@ -12,10 +12,9 @@ use std::time::Duration;
 use serde_json::{Map, Value};
 
 use super::{Args, NOT_AUDITED};
+use crate::connection::MODERN;
 use crate::connection::{self, Header};
 use facts::Facts;
-
-const MODERN: &str = picomcp::wire::Revision::V2026_07_28.as_str();
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Probe")]

@@ -11,8 +11,8 @@ use super::session::{Scope, Session};
 use super::{Call, MODERN, empty_object, excerpt, http};
 use crate::audit::Args;
 use crate::audit::report::Usage;
+use crate::connection::LEGACY;
 
-const LEGACY: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 /// Servers often ask for roots from a timer, and log once they have them. A request follows each
 /// pause, so that a server that was merely slow has caught up before the next one.
 const PAUSES_MS: [u64; 3] = [1000, 100, 100];
