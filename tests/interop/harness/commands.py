@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from .over_http import running
+from .over_http import listening as serving
 from .probe import OFFICIAL, listening
 from .session import BIN, LEGACY, MODERN, TIMEOUT, expect
 
@@ -60,9 +60,8 @@ def over_http() -> None:
         with listening(script) as origin:
             expect(listed(f"--url={origin}/mcp"), (revision, ["survey", "greet"]))
             expect(picomcp("call", "greet", f"--url={origin}/mcp"), "Hello.\n")
-    with running("serve", "--http=0", stdout=subprocess.PIPE) as stdout:
-        assert stdout
-        url = "--url=" + stdout.readline().decode().strip()
+    with serving("serve") as port:
+        url = f"--url=http://127.0.0.1:{port}/mcp"
         for era in "--era=modern", "--era=legacy":
             assert "add" in listed(era, url)[1]
             expect(picomcp("call", "add", "a=20", "b=22", era, url), "42\n")
